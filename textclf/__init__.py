@@ -1,0 +1,51 @@
+"""Classify mail and reviews with perceptrons and softmax MLPs, and see the words behind it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from textclf.errors import TextclfError
+    from textclf.estimators import EvidenceWeighting, NgramVectorizer, Perceptron, SoftmaxMLP
+    from textclf.evaluation import evaluate
+    from textclf.model import Model, load
+    from textclf.readers import Document, read
+    from textclf.training import TextClassifier, top_words, train
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Document",
+    "EvidenceWeighting",
+    "Model",
+    "NgramVectorizer",
+    "Perceptron",
+    "SoftmaxMLP",
+    "TextClassifier",
+    "TextclfError",
+    "evaluate",
+    "load",
+    "read",
+    "top_words",
+    "train",
+]
+
+# Imported on first use, so that applying a model never imports scikit-learn.
+_HOMES = {
+    "errors": ["TextclfError"],
+    "readers": ["Document", "read"],
+    "model": ["Model", "load"],
+    "estimators": ["EvidenceWeighting", "NgramVectorizer", "Perceptron", "SoftmaxMLP"],
+    "evaluation": ["evaluate"],
+    "training": ["TextClassifier", "top_words", "train"],
+}
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"textclf.{home}"), name)
+    raise AttributeError(f"module 'textclf' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

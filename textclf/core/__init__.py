@@ -1,0 +1,1 @@
+"""Learning and scoring on arrays. Nothing here knows about text or files."""

@@ -1,0 +1,81 @@
+"""Loops that run as plain Python while the work is small, and through Numba after that.
+
+Starting Numba takes half a second, or several with no cache, which one mail should not pay.
+So that both ways give the same bits, a kernel does its arithmetic in int64 or float64 without
+overflow (`1.0 * x` widens a float32), allocates nothing, and only indexes, slices and takes the
+`len` of its arrays.
+"""
+
+import pickle
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Python runs about this many loop steps in the time that Numba takes to start.
+INTERPRETED_STEPS = 1_000_000
+
+
+class Kernel(Generic[P, R]):
+    """Decorates a loop over arrays. Call it as `loop.sized(steps)(arguments)`."""
+
+    steps_so_far = 0
+    _compiling = threading.Lock()
+
+    def __init__(self, function: Callable[P, R], helpers: tuple[Callable[..., Any], ...] = ()):
+        self._function: Callable[..., R] = function
+        self._helpers = helpers
+        self._dispatcher: Any = None
+
+    @staticmethod
+    def prefer_compiled() -> None:
+        """For a process that knows it has a lot of work ahead."""
+        Kernel.steps_so_far = INTERPRETED_STEPS
+
+    def sized(self, steps: int) -> Callable[P, R]:
+        """The quicker way to run a call that takes about `steps` loop steps."""
+        Kernel.steps_so_far += int(steps)
+        small = Kernel.steps_so_far < INTERPRETED_STEPS
+        return cast(Callable[P, R], self._interpreted if small else self._compiled)
+
+    def _interpreted(self, *arguments: Any) -> R:
+        # A memoryview hands out Python numbers, which are quicker and wider than NumPy's.
+        return self._function(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
+
+    def _compiled(self, *arguments: Any) -> R:
+        if self._dispatcher is None:
+            self._load()
+        try:
+            return cast(R, self._dispatcher(*arguments))
+        except (pickle.UnpicklingError, EOFError):  # A damaged cache; this empties it.
+            self._dispatcher.recompile()
+        except OSError:  # The cache cannot be read or written, as on a full disk.
+            self._dispatcher = self._jit(cache=False)
+        return cast(R, self._dispatcher(*arguments))
+
+    def _load(self) -> None:
+        with Kernel._compiling:
+            if self._dispatcher is not None:
+                return
+            from numba.extending import register_jitable
+
+            for helper in self._helpers:
+                register_jitable(helper)
+            try:
+                self._dispatcher = self._jit(cache=True)
+            except RuntimeError:  # No writable cache folder. A shared one would not be safe.
+                self._dispatcher = self._jit(cache=False)
+
+    def _jit(self, cache: bool) -> Any:
+        import numba
+
+        return numba.njit(self._function, nogil=True, cache=cache)
+
+
+def kernel_calling(*helpers: Callable[..., Any]) -> Callable[[Callable[P, R]], Kernel[P, R]]:
+    """Like `Kernel`, for a loop that calls plain functions of its own module."""
+    return lambda function: Kernel(function, helpers)

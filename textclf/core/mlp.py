@@ -1,0 +1,96 @@
+"""Training a softmax multi-layer perceptron by backpropagation."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from textclf.core.kernel import Kernel
+from textclf.core.network import ACTIVATIONS, Network, softmax
+from textclf.core.rows import Floats, Ints, Rows
+
+BATCH_ROWS = 32
+DENSE_RATE = 0.05
+SPARSE_RATE = 1.0
+
+
+def backpropagate(
+    network: Network, rows: Rows, targets: Ints, weights: Floats
+) -> tuple[float, list[Floats], list[Floats]]:
+    """The weighted cross-entropy, its gradient at each layer's sums, and each dense layer's input.
+
+    A layer's weight gradient is `input.T @ delta`, and its bias gradient `delta.sum(axis=0)`.
+    """
+    activation = ACTIVATIONS[network.activation]
+    sums = network.sums(rows.dot(network.weights[0]))
+    inputs = [activation.apply(layer) for layer in sums[:-1]]
+    errors, right = softmax(sums[-1]), (np.arange(len(targets)), targets)
+    loss = -float(weights @ np.log(np.maximum(errors[right], 1e-300)))
+    errors[right] -= 1
+    deltas = [errors * weights[:, None]]
+    for layer, hidden in zip(network.weights[:0:-1], inputs[::-1], strict=True):
+        deltas.insert(0, (deltas[0] @ layer.T) * activation.slope_at_output(hidden))
+    return loss, deltas, inputs
+
+
+class MlpTrainer:
+    """Minibatch AdaGrad. The first layer has one rate for all its weights.
+
+    A rate for each weight would undo the scale that term weighting gave each feature, and would
+    double the memory. Only the rows of the features in a batch are read or written.
+    """
+
+    def __init__(self, sizes: Sequence[int], activation: str, rng: np.random.Generator) -> None:
+        weights: list[Floats] = []
+        for inputs, outputs in pairwise(sizes):
+            layer = rng.random((inputs, outputs), np.float64 if weights else np.float32)
+            layer -= 0.5
+            layer *= 2 * (6 / (inputs + outputs)) ** 0.5  # Glorot's range.
+            weights.append(layer)
+        biases: list[Floats] = [np.full(size, 0.1) for size in sizes[1:]]  # No ReLU starts dead.
+        self.network = Network(weights, biases, activation)
+        self._rng = rng
+        self._dense = [*weights[1:], *biases]
+        self._dense_squares = [np.full(array.shape, 1e-12) for array in self._dense]
+        self._sparse_squares = 1e-12
+
+    def epoch(
+        self, rows: Rows, targets: Ints, weights: Floats, order: Ints, dropout: float
+    ) -> float:
+        """One pass over the rows in `order`. Return the mean loss."""
+        loss = 0.0
+        for start in range(0, len(order), BATCH_ROWS):
+            chosen = order[start : start + BATCH_ROWS]
+            batch = rows.take(chosen, dropout, self._rng)
+            loss += self._step(batch, targets[chosen], weights[chosen])
+        return loss / float(weights[order].sum())
+
+    def _step(self, batch: Rows, targets: Ints, weights: Floats) -> float:
+        loss, deltas, inputs = backpropagate(self.network, batch, targets, weights)
+        gradients = [hidden.T @ delta for hidden, delta in zip(inputs, deltas[1:], strict=True)]
+        gradients += [delta.sum(axis=0) for delta in deltas]
+        for array, squares, gradient in zip(
+            self._dense, self._dense_squares, gradients, strict=True
+        ):
+            squares += gradient * gradient
+            array -= DENSE_RATE * gradient / np.sqrt(squares)
+        # Dividing by the rows' size makes a step move the sums alike, whatever the inputs' units.
+        row_size = float(np.square(batch.values, dtype=float).sum()) / len(batch)
+        self._sparse_squares += float(np.square(deltas[0]).sum())
+        rate = SPARSE_RATE / (self._sparse_squares**0.5 * max(row_size, 1e-12))
+        first = self.network.weights[0]
+        run = _add_outer_products.sized(len(batch.columns) * first.shape[1])
+        run(batch.values, batch.columns, batch.bounds, -rate * deltas[0], first.shape[1], first)
+        return loss
+
+
+@Kernel
+def _add_outer_products(
+    values: Floats, columns: Ints, bounds: Ints, changes: Floats, units: int, w: Floats
+) -> None:
+    """w += rows.T @ changes"""
+    for row in range(len(changes)):
+        for k in range(bounds[row], bounds[row + 1]):
+            value, j = 1.0 * values[k], columns[k]
+            for unit in range(units):
+                w[j, unit] += value * changes[row, unit]

@@ -1,0 +1,62 @@
+"""Writing a file so that a failure leaves the old one as it was."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from textclf.errors import TextclfError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail now, and not after the long work, if `path` cannot be written."""
+    target = Path(path)
+    if target.is_dir():
+        raise TextclfError(f"{path} is a folder. Name a file to write.")
+    if not _is_stream(target):
+        draft, file = _open_draft(target)
+        file.close()
+        draft.unlink()
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` only once it is complete."""
+    target = Path(path)
+    if _is_stream(target):
+        with target.open("wb") as stream:
+            yield stream
+        return
+    draft, file = _open_draft(target)
+    try:
+        with file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target.resolve())
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Pipes and devices, such as /dev/null, must be written to and never replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _open_draft(target: Path) -> tuple[Path, BinaryIO]:
+    if target.exists() and not os.access(target, os.W_OK):
+        raise TextclfError(f"Cannot write {target}: it is read-only. Choose another name.")
+    draft = target.resolve().with_name(f".textclf-{secrets.token_hex(6)}.tmp")
+    try:
+        return draft, draft.open("xb")
+    except OSError as error:
+        raise TextclfError(
+            f"Cannot write {target}: {error.strerror}. Choose a folder that exists and is writable."
+        ) from error
