@@ -1,0 +1,56 @@
+"""Files to Documents: the one way in for every command. docs/input.md gives the rules."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from textclf.errors import TextclfError
+from textclf.files import PathLike
+from textclf.readers.containers import sources_at, split_at_file
+from textclf.readers.document import Document, ReadOptions
+from textclf.readers.formats import FileReader, blaming
+from textclf.readers.labels import relabelled, unify_spellings
+
+__all__ = ["Document", "ReadOptions", "check_inputs", "nothing_found", "read", "stream"]
+
+
+def read(
+    *paths: PathLike,
+    text_column: str | Sequence[str] = (),
+    label_column: str | None = None,
+    sheet: str | None = None,
+    relabel: Mapping[str, str] | None = None,
+    labels: bool = True,
+) -> list[Document]:
+    """The documents in files, folders and archives. `labels=False` looks for no label column."""
+    text_columns = [text_column] if isinstance(text_column, str) else text_column
+    options = ReadOptions(text_columns, label_column, sheet, labels)
+    documents = stream(map(os.fspath, paths), options)
+    return unify_spellings(list(relabelled(documents, relabel or {})))
+
+
+def check_inputs(names: Iterable[str]) -> None:
+    """Fail before any work starts if one of the inputs is missing."""
+    for name in names:
+        if name != "-":
+            with blaming(name):
+                split_at_file(name)
+
+
+def stream(
+    names: Iterable[str], options: ReadOptions, label: str | None = None
+) -> Iterator[Document]:
+    """Documents one at a time. If `label` is given they all get it, but for a mailbox's junk."""
+    for name in names:
+        reader, is_empty = FileReader(options, label), True
+        with blaming(name):
+            for source in sources_at(name, options.labels and not label):
+                for document in reader.documents(source):
+                    is_empty = False
+                    yield document
+        reader.report(name)
+        if is_empty:
+            raise nothing_found(name)
+
+
+def nothing_found(name: str) -> TextclfError:
+    return TextclfError(f"{name}: It is empty: no documents found. Check the path.")

@@ -1,0 +1,155 @@
+"""Folders and archives as a series of files. Nothing is unpacked to disk."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, TYPE_CHECKING, cast
+
+from textclf.errors import TextclfError
+from textclf.readers import layout
+from textclf.readers.layout import Parts, Place
+from textclf.readers.streams import Expansion, unpacked
+
+if TYPE_CHECKING:
+    from tarfile import TarFile, TarInfo
+    from zipfile import ZipFile
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+@dataclass(slots=True)
+class Source:
+    """One file to read."""
+
+    name: str
+    open: Opener
+    place: Place | None = None  # None for a file that the user named.
+    inside: Parts = ()  # For an archive: the part of it that the user named.
+    expansion: Expansion | None = None  # Set for a member of an archive.
+    is_pipe: bool = False
+
+
+def sources_at(name: str, need_labels: bool) -> Iterator[Source]:
+    """The files that one INPUT stands for. A path may lead on into an archive."""
+    if name == "-":
+        yield Source(name, lambda: nullcontext(sys.stdin.buffer), is_pipe=True)
+    elif os.path.isdir(name):
+        prefix = os.path.join(name, "")
+        for parts, place in layout.places(name, _walk(name, (), ()), need_labels).items():
+            path = prefix + os.sep.join(parts)
+            yield Source(path, partial(open_file, path), place)
+    else:
+        path, inside = split_at_file(name)
+        yield Source(
+            path, partial(open_file, path), inside=inside, is_pipe=not os.path.isfile(path)
+        )
+
+
+def split_at_file(name: str) -> tuple[str, Parts]:
+    path, inside = name.rstrip(os.sep) or name, cast(Parts, ())
+    while path and not os.path.exists(path) and os.path.basename(path):
+        path, last = os.path.split(path)
+        inside = (last, *inside)
+    if inside and not os.path.isfile(path) or not name:
+        raise TextclfError("No such file or folder. Check the path.")
+    return path, inside
+
+
+def open_file(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def _walk(folder: str, parts: Parts, above: tuple[str, ...]) -> list[Parts]:
+    real = os.path.realpath(folder)
+    if real in above:  # A link that leads back up.
+        return []
+    with os.scandir(folder) as entries:
+        listed = sorted(entries, key=lambda entry: entry.name)
+    found = []
+    for entry in listed:
+        if entry.is_file():
+            found.append((*parts, entry.name))
+        elif entry.is_dir() and entry.name != ".git":
+            found += _walk(entry.path, (*parts, entry.name), (*above, real))
+    return found
+
+
+def open_zip(stream: IO[bytes], expansion: Expansion) -> "ZipFile":
+    """Open a zip file whose members are all safe to read."""
+    import zipfile
+
+    archive = zipfile.ZipFile(stream)
+    layout.check_member_count(len(archive.infolist()))
+    for member in archive.infolist():
+        expansion.add_unpacked(member.file_size)
+        if member.flag_bits & 1:
+            raise TextclfError("It is protected by a password. Unpack it first.")
+        # Python stops only these two at the size that the archive declares.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise TextclfError("It uses an unusual zip compression. Unpack it first.")
+    return archive
+
+
+def zip_members(
+    source: Source, archive: "ZipFile", expansion: Expansion, need_labels: bool
+) -> Iterator[Source]:
+    members = {_parts(m.filename): m for m in archive.infolist() if not m.is_dir()}
+    for parts, place in _places(source, sorted(members), need_labels).items():
+        yield _member(source, parts, partial(archive.open, members[parts]), place, expansion)
+
+
+def tar_members(source: Source, need_labels: bool) -> Iterator[Source]:
+    """Two passes, since labels depend on the whole listing and a tar has no index."""
+    names = []
+    for _, member, _ in _tar_files(source):
+        names.append(_parts(member.name))
+        layout.check_member_count(len(names))
+    found = _places(source, names, need_labels)
+    for archive, member, expansion in _tar_files(source):
+        if (parts := _parts(member.name)) in found:
+            opener = cast(Opener, partial(archive.extractfile, member))
+            yield _member(source, parts, opener, found[parts], expansion)
+
+
+def _tar_files(source: Source) -> Iterator[tuple["TarFile", "TarInfo", Expansion]]:
+    import tarfile
+
+    with source.open() as raw:
+        _, stream, expansion = unpacked(raw, None)
+        is_plain = not expansion.packed
+        with tarfile.open(fileobj=stream, mode="r|") as archive:
+            while member := archive.next():
+                vars(archive)["members"].clear()  # Else it remembers every one.
+                if member.isfile() and not member.issparse():
+                    expansion.add_packed(member.size * is_plain)
+                    yield archive, member, expansion
+        while stream.read(1 << 20):  # To the checksum, which tells of damage.
+            pass
+
+
+def _parts(member_name: str) -> Parts:
+    return tuple(part for part in member_name.replace("\\", "/").split("/") if part.strip("."))
+
+
+def _places(source: Source, names: list[Parts], need_labels: bool) -> dict[Parts, Place | None]:
+    inside = source.inside
+    if inside and inside in names:
+        return {inside: None}
+    below = [n[len(inside) :] for n in names if n[: len(inside)] == inside and n != inside]
+    if inside and not below:
+        tops = ", ".join(sorted({name[0] for name in names if name})[:5])
+        raise TextclfError(f"It has no {'/'.join(inside)}. Its top level holds: {tops}.")
+    found = layout.places("/".join([source.name, *inside]), below, need_labels)
+    if list(found.values()) == [Place()] and source.place is None:
+        return {inside + parts: None for parts in found}  # One zipped file is that file.
+    outer = source.place
+    return {inside + p: outer if outer and outer.label else place for p, place in found.items()}
+
+
+def _member(
+    archive: Source, parts: Parts, opener: Opener, place: Place | None, expansion: Expansion
+) -> Source:
+    return Source("/".join([archive.name, *parts]), opener, place, expansion=expansion)

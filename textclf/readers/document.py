@@ -1,0 +1,68 @@
+"""What the readers produce, and the options that steer them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+# What was chosen or left out. The command line prints these; a program can turn them on.
+notes = logging.getLogger("textclf")
+
+Headers = Sequence[tuple[str, str]]
+
+
+class Row(NamedTuple):
+    """The table row that a document came from, so that output can keep it."""
+
+    columns: Sequence[str]
+    cells: Sequence[object]
+
+
+@dataclass(slots=True)
+class Document:
+    id: str
+    text: str
+    label: str | None = None
+    headers: Headers | None = None  # None unless the document is a mail.
+    row: Row | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.headers and (not self.text or self.text.isspace())
+
+    @property
+    def size(self) -> int:
+        """Roughly how many characters there are to work through."""
+        return len(self.text) + 100 * len(self.headers or ())
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text_columns: Sequence[str] = ()
+    label_column: str | None = None
+    sheet: str | None = None
+    labels: bool = True  # False when labels will not be used, so none need be found.
+
+
+def as_document(item: object, number: int = 1) -> Document:
+    """Accept a Document or a text. A missing value from pandas is an empty text."""
+    if isinstance(item, Document):
+        return item
+    if isinstance(item, str):
+        return Document(f"text:{number}", item)
+    if is_missing(item):
+        return Document(f"text:{number}", "")
+    raise TypeError(f"Text {number} has type {type(item).__name__}. Pass strings or Documents.")
+
+
+def is_missing(value: object) -> bool:
+    is_nan = isinstance(value, float) and value != value
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
+def check_collection(items: object, noun: str = "text") -> None:
+    """Refuse things that can be iterated, but not as one text or label at a time."""
+    if isinstance(items, str | bytes | Document):
+        raise TypeError(f"Expected a list of {noun}s, not one {noun}. Wrap it in a list: [{noun}].")
+    if getattr(items, "ndim", 1) != 1:
+        raise TypeError(f"Expected a list of {noun}s, not a table. Pass one column of it.")

@@ -1,0 +1,111 @@
+"""Looking at the start of a stream, and unpacking it within the limit on expansion."""
+
+import io
+import re
+from collections.abc import Callable
+from typing import IO, Any, cast
+
+from textclf import limits
+from textclf.errors import LimitError
+
+HEAD_BYTES = 1 << 16
+COMPRESSED = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d1AY)|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\(\xb5/\xfd)"
+)
+
+
+class Expansion:
+    """What one file, with everything packed inside it, has unpacked to so far."""
+
+    def __init__(self, packed: int = 0) -> None:
+        self.packed = packed
+        self.unpacked = 0
+
+    def add_packed(self, size: int) -> None:
+        self.packed += size
+
+    def add_unpacked(self, size: int) -> None:
+        self.unpacked += size
+        if self.unpacked > limits.expansion_allowed(self.packed):
+            raise LimitError(
+                f"It expands past the limit of {limits.EXPANSION_RATIO} times its size. "
+                "If you trust it, unpack it first."
+            )
+
+
+class _Relay(io.RawIOBase):
+    """Gives `head`, then the rest of `stream`, telling `count` how much of that passes."""
+
+    def __init__(self, stream: IO[bytes], head: bytes, count: Callable[[int], object]) -> None:
+        self._stream, self._head, self._count = stream, io.BytesIO(head), count
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._head.readinto(buffer):
+            return size
+        data = self._stream.read(min(len(buffer), limits.MIB))
+        self._count(len(data))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _relayed(stream: IO[bytes], head: bytes, count: Callable[[int], object]) -> IO[bytes]:
+    return io.BufferedReader(_Relay(stream, head, count))
+
+
+def peek(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
+    """The first bytes, and a stream that still has them."""
+    head = stream.read(HEAD_BYTES)
+    if len(head) < HEAD_BYTES:
+        return head, io.BytesIO(head)
+    if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
+        if stream.seekable():
+            stream.seek(-len(head), io.SEEK_CUR)
+            return head, stream
+    return head, _relayed(stream, head, int)
+
+
+def unpacked(stream: IO[bytes], outer: Expansion | None) -> tuple[bytes, IO[bytes], Expansion]:
+    """`peek`, after undoing any compression. `outer` is the account of an enclosing archive."""
+    head, stream = peek(stream)
+    expansion = outer or Expansion()
+    if match := COMPRESSED.match(head):
+        packed = stream if outer else _relayed(stream, b"", expansion.add_packed)
+        plain = _decompressor(str(match.lastgroup), packed)
+        head, stream = peek(_relayed(plain, b"", expansion.add_unpacked))
+    return head, stream, expansion
+
+
+def _decompressor(codec: str, stream: IO[bytes]) -> IO[bytes]:
+    if codec == "zstd":
+        import pyarrow
+
+        return cast(IO[bytes], pyarrow.CompressedInputStream(stream, codec))
+    import bz2
+    import gzip
+    import lzma
+
+    openers: dict[str, Callable[..., Any]] = {"gzip": gzip.open, "bz2": bz2.open, "xz": lzma.open}
+    return cast(IO[bytes], openers[codec](stream))
+
+
+def read_whole(stream: IO[bytes]) -> bytes:
+    whole = io.BytesIO()
+    while chunk := stream.read(limits.MIB):
+        if whole.tell() + whole.write(chunk) > limits.WHOLE_FILE_BYTES:
+            raise LimitError(
+                f"It is past the limit of {limits.WHOLE_FILE_BYTES // limits.MIB} MiB for input "
+                "that must be read whole. Use CSV or JSON Lines, which have no limit."
+            )
+    return whole.getvalue()
+
+
+def seekable(stream: IO[bytes], expansion: Expansion) -> IO[bytes]:
+    """The stream at its start, held in memory if need be. Its size earns room to expand."""
+    if not stream.seekable():
+        stream = io.BytesIO(read_whole(stream))
+    expansion.packed = expansion.packed or stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    return stream
