@@ -1,0 +1,76 @@
+"""Documents in batches, and a batch as the symbol sequences that terms are drawn from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from textclf.core.rows import Ints
+from textclf.features.tokens import END, Sequences, code_points, tokenize
+from textclf.readers.document import Document, as_document, check_collection
+
+# Large enough that the Python around each kernel is small, and small enough to stay in cache.
+BATCH_CHARACTERS = 1 << 21
+BATCH_DOCUMENTS = 4_096
+
+
+@dataclass(frozen=True)
+class TermSettings:
+    """Which terms a document has."""
+
+    ngram_range: tuple[int, int] = (1, 1)
+    char_range: tuple[int, int] | None = None
+    headers: bool = False
+    lowercase: bool = True
+    stop_words: frozenset[str] = frozenset()
+
+
+def batches(items: Iterable[object]) -> Iterator[list[Document]]:
+    check_collection(items)
+    batch, size = [], 0
+    for number, item in enumerate(items, 1):
+        document = as_document(item, number)
+        batch.append(document)
+        size += document.size
+        if size >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@dataclass
+class TokenBatch:
+    words: list[str]  # Every symbol below is an index into this.
+    texts: Sequences
+    fields: Sequences  # The value of each header of each document.
+    field_names: Ints
+    field_bounds: Ints  # Which fields are each document's.
+    spans: Ints
+
+    @classmethod
+    def of(
+        cls, documents: Sequence[Document], settings: TermSettings, spans: bool = False
+    ) -> "TokenBatch":
+        headers = [(document.headers or ()) if settings.headers else () for document in documents]
+        fields = [field for some in headers for field in some]
+        texts = [document.text for document in documents] + [value for _, value in fields]
+        tokens = tokenize(texts, settings.lowercase, settings.stop_words, spans)
+        names: dict[str, int] = {}
+        numbers = [names.setdefault(name, len(names)) for name, _ in fields]
+        return cls(
+            [*tokens.words, *names],
+            tokens.sequences.part(0, len(documents)),
+            tokens.sequences.part(len(documents), len(texts)),
+            np.array(numbers, np.int32) + len(tokens.words),
+            np.cumsum([0, *map(len, headers)]),
+            tokens.spans,
+        )
+
+
+def spellings(words: Sequence[str]) -> Sequences:
+    """Each word as its characters, with a space on either side to mark its ends."""
+    symbols = code_points("".join([f" {word} \n" for word in words])).astype(np.int32)
+    ends = np.flatnonzero(symbols == ord("\n"))
+    symbols[ends] = END
+    return Sequences(symbols, np.append(0, ends + 1))

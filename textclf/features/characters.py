@@ -1,0 +1,55 @@
+"""The part that each Unicode character plays in a token."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from textclf.core.rows import Ints
+
+# Each script that is written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff"
+    "\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U0003ffff"
+)
+APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
+
+# Numba freezes these into the tokenizer's cached code: after renumbering, delete __pycache__.
+UNSEEN, LETTER, MARK, INVISIBLE, APOSTROPHE, PUNCTUATION, SOLO, SPACE = range(8)
+
+# Filled in as characters turn up: all of Unicode would take half a second.
+_kinds = np.zeros(0x110000, np.uint8)
+
+
+def kinds_covering(points: Ints) -> Ints:
+    """A table from code point to kind that is right for all of `points`."""
+    wide = points[points > 127]
+    for point in set(wide[_kinds[wide] == UNSEEN].tolist()):
+        _kinds[point] = _kind(chr(point))
+    return _kinds
+
+
+def _kind(character: str) -> int:
+    category = unicodedata.category(character)
+    if character in APOSTROPHES:
+        return APOSTROPHE
+    if category == "Cf" or (not character.isascii() and _is_decoration(character)):
+        return INVISIBLE
+    if category[0] == "M" or character in "\uff9e\uff9f":
+        return MARK
+    if category[0] in "LN":
+        is_unspaced = character >= "\u0e00" and re.match(f"[{UNSPACED}]", character)
+        return SOLO if is_unspaced else LETTER
+    if category in ("So", "Cn"):  # Emoji, even those newer than this Python.
+        return SOLO
+    return PUNCTUATION if category[0] in "PS" else SPACE
+
+
+def _is_decoration(character: str) -> bool:
+    """Variation selectors, skin tones and fillers, which do not change a word."""
+    point = ord(character)
+    in_range = 0xFE00 <= point <= 0xFE0F or 0xE0100 <= point <= 0xE01EF
+    return in_range or 0x1F3FB <= point <= 0x1F3FF or character in "\u034f\u115f\u1160\u3164\uffa0"
+
+
+_kinds[:128] = [_kind(chr(point)) for point in range(128)]

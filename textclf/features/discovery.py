@@ -1,0 +1,147 @@
+"""Finding a vocabulary in a corpus.
+
+Terms grow one symbol at a time, and only from terms that are frequent enough themselves, so the
+great mass of long phrases that occur once is never stored.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from textclf.core.rows import Ints, Rows
+from textclf.core.threads import cores, in_threads
+from textclf.features.batches import TermSettings, TokenBatch, batches, spellings
+from textclf.features.tokens import Sequences
+from textclf.features.trie import FRAGMENT, HEADER, PHRASE, Trie, keys_of
+from textclf.features.vocabulary import Vocabulary
+
+
+def discover(
+    items: Iterable[object], settings: TermSettings, min_count: int = 1, limit: int | None = None
+) -> tuple[Vocabulary, Rows]:
+    """A vocabulary, and the documents' counts in it.
+
+    It has every term that occurs `min_count` times, and may have rarer ones. `limit` keeps only
+    that many of each kind and length, the most frequent.
+    """
+    search = _Search(min_count, limit)
+    for batch in in_threads(partial(TokenBatch.of, settings=settings), batches(items)):
+        search.add(batch)
+    search.grow_phrases(settings.ngram_range[1])
+    if settings.char_range:
+        search.grow_fragments(settings.char_range[1])
+    if settings.headers:
+        search.grow_headers()
+    roots, depths = search.trie.roots_and_depths
+    shortest = {
+        PHRASE: settings.ngram_range[0],
+        FRAGMENT: (settings.char_range or [1])[0],
+        HEADER: 2,
+    }
+    is_term = depths >= np.array([shortest[root] for root in sorted(shortest)])[roots]
+    vocabulary = Vocabulary(settings, search.words, search.trie, is_term)
+    counts = in_threads(vocabulary.count_tokens, search.hand_over())
+    return vocabulary, Rows.stack(counts, len(vocabulary))
+
+
+@dataclass
+class _Search:
+    min_count: int
+    limit: int | None
+    trie: Trie = field(default_factory=Trie.empty)
+    words: list[str] = field(default_factory=list)
+    _numbers: dict[str, int] = field(default_factory=dict)
+    _batches: list[tuple[TokenBatch, Ints]] = field(default_factory=list)
+
+    def add(self, batch: TokenBatch) -> None:
+        numbers = self._numbers
+        new = [word for word in dict.fromkeys(batch.words) if word not in numbers]
+        numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
+        self.words += new
+        symbols = list(map(numbers.__getitem__, batch.words))
+        batch.words = list(map(self.words.__getitem__, symbols))  # One copy of each string.
+        self._batches.append((batch, np.array(symbols, np.int32)))
+
+    def hand_over(self) -> Iterator[TokenBatch]:
+        """The batches, each freed as soon as it has been counted."""
+        while self._batches:
+            yield self._batches.pop(0)[0]
+
+    def grow_phrases(self, longest: int) -> None:
+        counts = np.zeros(len(self.words), np.int64)
+        for batch, symbols in self._batches:
+            local = np.bincount(batch.texts.symbols + 1, minlength=len(symbols) + 1)[1:]
+            np.add.at(counts, symbols, local)
+        words = np.flatnonzero(counts >= self.min_count)
+        self._grow(keys_of(PHRASE, words), counts[words])
+        for depth in range(1, longest):
+            self._grow_from(partial(self._longer_phrases, depth))
+
+    def grow_fragments(self, longest: int) -> None:
+        letters = spellings(self.words)
+        for depth in range(longest):
+            keys = np.sort(self._extensions(letters, FRAGMENT, depth))
+            self._grow(*_runs(keys, 1))  # Counted once a word, so `min_count` cannot apply.
+
+    def grow_headers(self) -> None:
+        names = [symbols[batch.field_names] for batch, symbols in self._batches]
+        self._grow(*_runs(np.sort(keys_of(HEADER, np.concatenate([np.zeros(0, int), *names]))), 1))
+        self._grow_from(self._header_words)
+
+    def _longer_phrases(self, depth: int, batch: TokenBatch, symbols: Ints) -> Ints:
+        return self._extensions(batch.texts.renamed(symbols), PHRASE, depth)
+
+    def _header_words(self, batch: TokenBatch, symbols: Ints) -> Ints:
+        names = self.trie.children(HEADER, symbols[batch.field_names])
+        words = batch.fields.renamed(symbols).symbols
+        parents = np.repeat(names, np.diff(batch.fields.bounds))
+        keys: Ints = keys_of(parents, words)[(words >= 0) & (parents >= 0)]
+        return keys
+
+    def _extensions(self, sequences: Sequences, root: int, depth: int) -> Ints:
+        """A key for each run of `depth + 1` symbols whose start and end are both in the trie."""
+        symbols = sequences.symbols
+        if depth == 0:
+            first: Ints = keys_of(root, symbols[symbols >= 0])
+            return first
+        nodes = self.trie.walk(sequences, root, depth)[:, -1]
+        starts = np.flatnonzero((nodes[:-1] | nodes[1:]) >= 0)
+        keys: Ints = keys_of(nodes[starts], symbols[starts + depth])
+        return keys
+
+    def _grow_from(self, keys_in: Callable[[TokenBatch, Ints], Ints]) -> None:
+        room = sum(len(b.texts.symbols) + len(b.fields.symbols) for b, _ in self._batches)
+        keys, size = np.empty(room, np.int64), 0
+        self.trie.table  # noqa: B018 - Built here, once, and not by each thread.
+        for some in in_threads(lambda pair: keys_in(*pair), self._batches):
+            keys[size : size + len(some)] = some
+            size += len(some)
+        self._grow(*_runs(_sorted_in_place(keys[:size]), self.min_count))
+
+    def _grow(self, keys: Ints, counts: Ints) -> None:
+        if self.limit is not None and len(keys) > self.limit:
+            keys = keys[np.sort(np.argsort(-counts, kind="stable")[: self.limit])]
+        self.trie = self.trie.grown(keys)
+
+
+def _sorted_in_place(keys: Ints) -> Ints:
+    pieces = [keys]
+    while len(pieces) < cores() and len(pieces[0]) > 100_000:
+        whole = pieces.pop(0)
+        whole.partition(len(whole) // 2)
+        pieces += np.split(whole, [len(whole) // 2])
+    list(in_threads(np.ndarray.sort, pieces))
+    return keys
+
+
+def _runs(keys: Ints, least: int) -> tuple[Ints, Ints]:
+    """The values that sorted `keys` hold at least `least` times, and how many times."""
+    if len(keys) < least:
+        return keys[:0], keys[:0]
+    changes = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
+    long_enough = keys[least - 1 :] == keys[: len(keys) - least + 1]
+    starts = np.flatnonzero(changes[:-least] & long_enough)
+    stops = np.flatnonzero(changes[least:] & long_enough) + least
+    return keys[starts], stops - starts

@@ -1,0 +1,193 @@
+"""The terms that a model knows: finding them in documents, and naming them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from textclf.core.kernel import Kernel
+from textclf.core.rows import Bools, Floats, Ints, Rows
+from textclf.core.threads import in_threads
+from textclf.features.batches import TermSettings, TokenBatch, batches, spellings
+from textclf.features.tokens import Sequences
+from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
+from textclf.readers.document import Document
+
+FRAGMENT_PREFIX = "chars:"
+
+
+class Hits(NamedTuple):
+    """The nodes that start at each position of some sequences."""
+
+    nodes: Ints
+    bounds: Ints
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    settings: TermSettings
+    words: list[str]  # What the symbols of phrases and headers stand for.
+    trie: Trie
+    is_term: Bools  # Other nodes only lead to terms. The terms are the columns, in node order.
+
+    @cached_property
+    def nodes(self) -> Ints:
+        return np.flatnonzero(self.is_term)
+
+    @cached_property
+    def columns(self) -> Ints:
+        """Each node's column or NONE, with one more NONE at the end for the node NONE."""
+        numbers = np.where(self.is_term, np.cumsum(self.is_term) - 1, NONE)
+        return np.append(numbers, NONE).astype(np.int32)
+
+    @cached_property
+    def _symbols(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @cached_property
+    def kinds_and_lengths(self) -> tuple[Ints, Ints]:
+        """For each column: PHRASE, FRAGMENT or HEADER, and how many symbols it has."""
+        roots, depths = self.trie.roots_and_depths
+        return roots[self.nodes], depths[self.nodes]
+
+    def names(self, columns: Ints | None = None) -> list[str]:
+        """Terms as text: `not good`, `chars: goo` or `from:example`."""
+        nodes = self.nodes if columns is None else self.nodes[columns]
+        kinds = self.trie.roots_and_depths[0][nodes].tolist()
+        return list(map(self._name, kinds, self.trie.paths(nodes).tolist()))
+
+    def _name(self, kind: int, path: list[int]) -> str:
+        symbols = path[path.count(NONE) :]
+        if kind == FRAGMENT:
+            return FRAGMENT_PREFIX + "".join(map(chr, symbols))
+        return (" " if kind == PHRASE else ":").join([self.words[symbol] for symbol in symbols])
+
+    def narrowed(self, kept: Bools) -> "Vocabulary":
+        """Only the `kept` columns, in the same order."""
+        is_term = self.is_term.copy()
+        is_term[self.nodes] = kept
+        trie, kept_nodes = self.trie.pruned(is_term)
+        is_word = (self.trie.roots_and_depths[0][kept_nodes] != FRAGMENT) & (trie.symbols != NONE)
+        used = np.zeros(len(self.words), np.bool_)
+        used[trie.symbols[is_word]] = True
+        trie.symbols[is_word] = (np.cumsum(used) - 1)[trie.symbols[is_word]]
+        words = [self.words[symbol] for symbol in np.flatnonzero(used).tolist()]
+        return Vocabulary(self.settings, words, trie, is_term[kept_nodes])
+
+    def symbols_of(self, words: Sequence[str]) -> Ints:
+        return np.fromiter(map(self._symbols.get, words, repeat(NONE)), np.int32, len(words))
+
+    def columns_of(self, other: "Vocabulary") -> Ints:
+        """This vocabulary's column for each of the other's terms, or NONE."""
+        roots, depths = other.trie.roots_and_depths
+        symbols = other.trie.symbols.copy()
+        is_word = (roots != FRAGMENT) & (depths > 0)
+        symbols[is_word] = self.symbols_of(other.words)[symbols[is_word]]
+        ours = roots.copy()
+        for depth in range(1, int(depths.max()) + 1):
+            level = np.flatnonzero(depths == depth)
+            ours[level] = self.trie.children(ours[other.trie.parents[level]], symbols[level])
+        return self.columns[ours[other.nodes]]
+
+    def phrase_hits(self, batch: TokenBatch, symbols: Ints) -> Hits:
+        return self._hits(batch.texts.renamed(symbols), PHRASE, self.settings.ngram_range[1])
+
+    def fragment_sums(self, words: Sequence[str], values: Floats) -> Floats:
+        """For each word, the sum of the rows of `values` for the fragments in it."""
+        if not self.settings.char_range:
+            return np.zeros((len(words), values.shape[1]))
+        nodes, bounds = self._fragment_hits(words)
+        columns = self.columns[nodes.ravel()]
+        found = columns != NONE
+        bounds = np.append(0, np.cumsum(found))[bounds * nodes.shape[1]]
+        ones = np.ones(bounds[-1], np.float32)
+        return Rows(ones, columns[found].view(np.uint32), bounds, len(self)).dot(values)
+
+    def _fragment_hits(self, words: Sequence[str]) -> Hits:
+        sizes = self.settings.char_range
+        return self._hits(spellings(words if sizes else []), FRAGMENT, sizes[1] if sizes else 1)
+
+    def _header_hits(self, batch: TokenBatch, symbols: Ints) -> Hits:
+        names = self.trie.children(HEADER, symbols[batch.field_names])
+        hits = self._hits(batch.fields.renamed(symbols), names, 1)
+        return Hits(hits.nodes, hits.bounds[batch.field_bounds])
+
+    def _hits(self, sequences: Sequences, roots: Ints | int, depth: int) -> Hits:
+        return Hits(self.trie.walk(sequences, roots, depth), sequences.bounds)
+
+    def count(self, documents: Sequence[Document]) -> Rows:
+        """How often each term occurs in each document."""
+        return self.count_tokens(TokenBatch.of(documents, self.settings))
+
+    def count_all(self, items: Iterable[object]) -> Rows:
+        return Rows.stack(in_threads(self.count, batches(items)), len(self))
+
+    def count_tokens(self, batch: TokenBatch) -> Rows:
+        symbols = self.symbols_of(batch.words)
+        blocks = [self.phrase_hits(batch, symbols), self._header_hits(batch, symbols)]
+        blocks.append(self._fragment_hits(batch.words))
+        hits = self.columns.take(np.concatenate([block.nodes.ravel() for block in blocks]))
+        starts = np.cumsum([0, *(block.nodes.size for block in blocks)])
+        phrases, headers, words = (
+            start + block.bounds * block.nodes.shape[1]
+            for start, block in zip(starts, blocks, strict=False)
+        )
+        work = int(starts[2])
+        if self.settings.char_range:
+            work += int(np.append(np.diff(words), 0)[batch.texts.symbols].sum())
+        room = min(work, len(self) * (len(phrases) - 1))
+        values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
+        bounds = np.zeros(len(phrases), np.int64)
+        _collect.sized(work)(
+            *(hits, phrases, headers, words, batch.texts.symbols, batch.texts.bounds),
+            *(np.zeros(len(self), np.int32), values, columns, bounds),
+        )
+        return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(self))
+
+
+@Kernel
+def _collect(
+    hits: Ints,
+    phrase_bounds: Ints,
+    header_bounds: Ints,
+    word_bounds: Ints,
+    tokens: Ints,
+    token_bounds: Ints,
+    places: Ints,
+    values: Floats,
+    columns: Ints,
+    bounds: Ints,
+) -> None:
+    """Count each document's hits: its phrases, its headers, then each of its tokens' fragments.
+
+    `places` holds, for each column, one past where it was last written.
+    """
+    size = 0
+    for row in range(len(bounds) - 1):
+        first, row_start = token_bounds[row], size
+        token_count = token_bounds[row + 1] - first - 1 if len(word_bounds) > 1 else 0
+        for piece in range(-2, token_count):
+            if piece == -2:
+                run = hits[phrase_bounds[row] : phrase_bounds[row + 1]]
+            elif piece == -1:
+                run = hits[header_bounds[row] : header_bounds[row + 1]]
+            else:
+                word = tokens[first + piece]
+                run = hits[word_bounds[word] : word_bounds[word + 1]]
+            for k in range(len(run)):
+                column = run[k]
+                if column < 0:
+                    continue
+                if places[column] > row_start:
+                    values[places[column] - 1] += 1.0
+                else:
+                    values[size], columns[size] = 1.0, column
+                    size += 1
+                    places[column] = size
+        bounds[row + 1] = size

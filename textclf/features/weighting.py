@@ -1,0 +1,89 @@
+"""From counts to the values that a classifier sees."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from textclf.core.kernel import Kernel
+from textclf.core.rows import Floats, Ints, Rows
+
+Frequency = Literal["presence", "count", "log"]
+
+# Chosen by cross-validation on the training parts of thirteen corpora; see docs/method.md.
+SMOOTHING = 1.2  # Imagined documents, shared among the labels, added to each term's.
+IDF_POWER = 0.75
+DIVERGENCE_POWER = 0.25
+CELLS_AT_ONCE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Weighting:
+    scales: Floats
+    frequency: Frequency = "presence"
+    unit_length: bool = True
+    padding: float = 0.0  # Added to a row's squared length, so that one word is not a whole text.
+
+    def apply(self, counts: Rows) -> Rows:
+        """New values on the same columns."""
+        source = 1 + np.log(counts.values) if self.frequency == "log" else counts.values
+        values = np.empty(len(source), source.dtype)
+        _weigh.sized(2 * len(source))(
+            *(source, counts.columns, counts.bounds, self.scales),
+            *(self.frequency == "presence", self.unit_length, self.padding, values),
+        )
+        return replace(counts, values=values)
+
+
+def inverse_frequency(document_counts: Floats | Ints, documents: float) -> Floats:
+    idf: Floats = 1 + np.log((1 + documents) / (1 + document_counts), dtype=np.float32)
+    return idf
+
+
+def evidence(presence: Floats, documents: float) -> tuple[Floats, Floats]:
+    """Each term's scale, and its log ratios, given how many documents of each label hold it.
+
+    A term's smoothed shares p of the labels are set against the overall shares q. The log ratios
+    are log(p / q), and the scale grows with the term's rarity and with KL(p || q).
+    """
+    overall = np.maximum(np.einsum("ij->j", presence, dtype=float), 1e-9)
+    overall = (overall / overall.sum()).astype(np.float32)
+    scales, ratios = np.empty(len(presence), np.float32), np.empty_like(presence)
+    step = max(CELLS_AT_ONCE // presence.shape[1], 1)
+    for start in range(0, len(presence), step):
+        terms = slice(start, start + step)
+        counts = np.ascontiguousarray(presence[terms].T)  # NumPy is slow along a short last axis.
+        total = counts.sum(axis=0)
+        shares = (counts + SMOOTHING * overall[:, None]) / (total + SMOOTHING)
+        log_ratios = np.log(shares / overall[:, None])
+        divergence = np.maximum((shares * log_ratios).sum(axis=0), 1e-6)
+        idf = inverse_frequency(total, documents)
+        scales[terms] = idf**IDF_POWER * divergence**DIVERGENCE_POWER * (total > 0)
+        ratios[terms] = (log_ratios - log_ratios.mean(axis=0)).T
+    return scales, ratios
+
+
+@Kernel
+def _weigh(
+    counts: Floats,
+    columns: Ints,
+    bounds: Ints,
+    scales: Floats,
+    presence: bool,
+    unit_length: bool,
+    padding: float,
+    values: Floats,
+) -> None:
+    for row in range(len(bounds) - 1):
+        start, stop = bounds[row], bounds[row + 1]
+        x, where, out = counts[start:stop], columns[start:stop], values[start:stop]
+        squares = padding
+        for k in range(len(x)):
+            value = (1.0 if presence and x[k] != 0 else 1.0 * x[k]) * scales[where[k]]
+            squares += value * value
+            out[k] = value
+        if unit_length and squares > 0:
+            factor = 1 / math.sqrt(squares)
+            for k in range(len(x)):
+                out[k] *= factor
