@@ -1,0 +1,123 @@
+"""What an evaluation found, as plain data. The terminal, the reports and JSON all show this."""
+
+import math
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from textclf.model.explanation import Explanation
+from textclf.model.terms import Term
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """The 95% interval for a proportion."""
+    z = 1.959964
+    middle = (right + z * z / 2) / (total + z * z)
+    half = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
+    return max(middle - half, 0.0), min(middle + half, 1.0)
+
+
+@dataclass(frozen=True)
+class LabelResult:
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    documents: int
+
+
+@dataclass(frozen=True)
+class ThresholdResult:
+    threshold: float
+    accuracy: float
+    caught: int  # Positives called positive.
+    missed: int
+    false_alarms: int  # For spam, the ham that is lost.
+
+
+@dataclass(frozen=True)
+class TwoLabelResult:
+    positive: str
+    negative: str
+    roc_auc: float
+    average_precision: float
+    roc: list[tuple[float, float]]  # False positive rate, true positive rate.
+    precision_recall: list[tuple[float, float]]  # Recall, precision.
+    thresholds: list[ThresholdResult]
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    confidence: float
+    accuracy: float
+    documents: int
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    label: str
+    prediction: str
+    probability: float
+    explanation: Explanation | None  # None when texts are left out.
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    documents: int
+    accuracy: float
+    accuracy_interval: tuple[float, float]
+    baseline: float  # The accuracy of always answering `baseline_label`.
+    baseline_label: str
+    macro_f1: float
+    calibration_error: float
+    threshold: float | None
+    unseen_labels: list[str]  # In the data but not in the model, so always wrong.
+    per_label: list[LabelResult]
+    confusion: list[list[int]] = field(repr=False)  # True label by prediction, as in `per_label`.
+    two_labels: TwoLabelResult | None = field(repr=False)
+    calibration: list[CalibrationBin] = field(repr=False)
+    mistakes: list[Mistake] = field(repr=False)
+    top_words: dict[str, list[Term]] = field(repr=False)
+    top_headers: dict[str, list[Term]] = field(repr=False)
+    model: dict[str, Any] = field(repr=False)
+    is_validation: bool = field(repr=False)  # Scored on parts held out from training.
+
+    def as_dict(self) -> dict[str, Any]:
+        plain = asdict(replace(self, mistakes=[], top_words={}, top_headers={}))
+        for name in "top_words", "top_headers":
+            plain[name] = {k: [t._asdict() for t in v] for k, v in getattr(self, name).items()}
+        for mistake in self.mistakes:
+            row = {name: value for name, value in vars(mistake).items() if name != "explanation"}
+            text = {"text": mistake.explanation.text} if mistake.explanation else {}
+            plain["mistakes"].append(row | text)
+        return plain
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    accuracy: float
+    accuracy_interval: tuple[float, float]
+    macro_f1: float
+    seconds: float  # To fit and score one fold.
+    within_noise: bool  # Of the best.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    documents: int
+    folds: int
+    baseline: float
+    models: list[Contender]  # Best first.
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    kind: str  # "label", "duplicate" or "leak".
+    label: str | None
+    text: str
+    suggestion: str | None = None
+    probability: float | None = None  # Of the suggestion, from a model that did not see this.
+    same_as: str | None = None
+    conflict: bool | None = None  # Whether the two copies have different labels.

@@ -1,0 +1,134 @@
+"""A model's weights as words that a person can read."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from textclf.core.rows import Bools, Floats, Ints
+from textclf.features.characters import UNSPACED
+from textclf.features.tokens import tokenize
+from textclf.features.trie import HEADER, NONE, PHRASE
+from textclf.features.vocabulary import Vocabulary
+from textclf.model.scorer import Scorer, term_weights
+
+
+class Term(NamedTuple):
+    label: str
+    term: str
+    weight: float  # Positive points to `label`.
+    documents: int | None = None  # How many training documents hold it.
+
+
+def as_written(term: str) -> str:
+    """Close up the spaces between characters of a script that has none."""
+    if term.isascii():
+        return term
+    return re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", term)
+
+
+def is_readable(term: str) -> bool:
+    """Whether a term is all words or emoji, with no punctuation or bare number."""
+    return all(
+        any(c.isalpha() or unicodedata.category(c) == "So" for c in word) and word != "\ufffd"
+        for word in term.split(" ")
+    )
+
+
+@dataclass
+class Shelf:
+    """One scorer's terms. A word's weight includes that of the character fragments in it."""
+
+    vocabulary: Vocabulary
+    weights: Floats
+    documents: Ints
+    listed: Bools  # False where an earlier shelf has the term.
+
+    @classmethod
+    def of(cls, scorer: Scorer) -> "Shelf":
+        vocabulary = scorer.vocabulary
+        weights = term_weights(scorer.network, scorer.weighting.scales)
+        if vocabulary.settings.char_range:
+            kinds, lengths = vocabulary.kinds_and_lengths
+            words = np.flatnonzero((kinds == PHRASE) & (lengths == 1))
+            weights[words] += vocabulary.fragment_sums(vocabulary.names(words), weights)
+        return cls(vocabulary, weights, scorer.document_counts, np.ones(len(weights), np.bool_))
+
+    def ranked(self, strengths: Floats, kind: int) -> Iterator[tuple[int, str]]:
+        """Columns and names of the listed terms of one kind, strongest first, while above zero."""
+        is_kind = self.vocabulary.kinds_and_lengths[0] == kind
+        columns = np.flatnonzero(self.listed & is_kind & (strengths > 0))
+        columns = columns[np.argsort(-strengths[columns])]
+        for start in range(0, len(columns), 200):
+            some = columns[start : start + 200]
+            for column, name in zip(some.tolist(), self.vocabulary.names(some), strict=True):
+                if is_readable(name.partition(":")[2] if kind == HEADER else name):
+                    yield column, as_written(name)
+
+
+class Lexicon:
+    """The terms of all of a model's scorers, with the weights of a shared term added up."""
+
+    def __init__(self, labels: Sequence[str], scorers: Iterable[Scorer]) -> None:
+        self.labels = labels
+        self.shelves = [Shelf.of(scorer) for scorer in scorers]
+        for number, later in enumerate(self.shelves):
+            for earlier in self.shelves[:number]:
+                columns = earlier.vocabulary.columns_of(later.vocabulary)
+                shared = (columns != NONE) & later.listed
+                earlier.weights[columns[shared]] += later.weights[shared]
+                later.listed &= ~shared
+
+    def top(
+        self, label: str, count: int, headers: bool = False, min_documents: int = 1
+    ) -> list[Term]:
+        index, found = self.labels.index(label), []
+        for shelf in self.shelves:
+            weights = shelf.weights[:, index] * (shelf.documents >= min_documents)
+            for column, name in islice(shelf.ranked(weights, HEADER if headers else PHRASE), count):
+                found.append(
+                    Term(label, name, float(weights[column]), int(shelf.documents[column]))
+                )
+        return sorted(found, key=lambda term: -term.weight)[:count]
+
+    def tops(self, labels: Iterable[str], count: int, headers: bool = False) -> list[Term]:
+        return [term for label in labels for term in self.top(label, count, headers)]
+
+    def find(self, phrase: str, count: int, label: str | None = None) -> list[Term]:
+        """The phrase itself, then the strongest terms that have it in them."""
+        tokens = tokenize([phrase])
+        words = [tokens.words[symbol] for symbol in tokens.sequences.symbols[:-1]]
+        wanted, found = " ".join(words), []
+        for shelf in self.shelves:
+            columns = _holding(shelf.vocabulary, words)
+            columns = columns[shelf.listed[columns]]
+            for column, name in zip(columns, shelf.vocabulary.names(columns), strict=True):
+                found.append(
+                    self._term(name, shelf.weights[column], shelf.documents[column], label)
+                )
+        if len(words) == 1 and all(term.term != wanted for term in found):
+            # An unseen word still has a weight, if the model knows pieces of it.
+            weights = sum(s.vocabulary.fragment_sums(words, s.weights)[0] for s in self.shelves)
+            found += [self._term(wanted, np.asarray(weights), 0, label)] * bool(np.any(weights))
+        found.sort(key=lambda term: (term.term != as_written(wanted), -abs(term.weight)))
+        return found[:count]
+
+    def _term(self, name: str, weights: Floats, documents: int, label: str | None) -> Term:
+        index = int(weights.argmax()) if label is None else self.labels.index(label)
+        return Term(self.labels[index], as_written(name), float(weights[index]), int(documents))
+
+
+def _holding(vocabulary: Vocabulary, words: list[str]) -> Ints:
+    """The columns of the phrases and header terms in which `words` stand together."""
+    symbols = vocabulary.symbols_of(words)
+    columns = np.flatnonzero(np.isin(vocabulary.kinds_and_lengths[0], (PHRASE, HEADER)))
+    paths = vocabulary.trie.paths(vocabulary.nodes[columns])
+    if not words or NONE in symbols or len(words) > paths.shape[1]:
+        return columns[:0]
+    windows = np.lib.stride_tricks.sliding_window_view(paths, len(words), axis=1)
+    holding: Ints = columns[(windows == symbols).all(axis=2).any(axis=1)]
+    return holding

@@ -1,0 +1,37 @@
+"""A model kept in memory, and loaded again when its file changes."""
+
+import threading
+
+from textclf.errors import TextclfError
+from textclf.files import PathLike
+from textclf.model import Model, load, locate
+from textclf.readers.document import notes
+
+
+class WatchedModel:
+    def __init__(self, name: PathLike) -> None:
+        self.name, self._path = name, locate(name)
+        self._lock = threading.Lock()
+        self._model: Model | None = None
+        self._stamp: object = ()
+
+    def current(self) -> Model:
+        """A replacement that cannot be loaded leaves the last good model in use."""
+        with self._lock:
+            stamp = self._file_stamp()
+            if self._model is None:
+                self._model = load(self.name)
+            elif stamp != self._stamp:
+                try:
+                    self._model = load(self.name)
+                except (TextclfError, OSError) as error:
+                    notes.error("Keeping the previous model. %s", error)
+            self._stamp = stamp
+            return self._model
+
+    def _file_stamp(self) -> object:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
