@@ -1,0 +1,209 @@
+"""The commands that read input or apply a model, and never import scikit-learn."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textclf.cli.common import (
+    COUNT,
+    Inputs,
+    format_option,
+    json_option,
+    model_argument,
+    note,
+    show,
+    takes_inputs,
+)
+from textclf.errors import TextclfError
+from textclf.reporting import terminal
+from textclf.reporting.plain import json_text, one_line, printable, table
+
+if TYPE_CHECKING:
+    from textclf.model import Model
+    from textclf.model.verdicts import Prediction
+
+FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": "table"}
+
+
+@click.command()
+@takes_inputs(labels=True)
+@format_option
+def read(inputs: Inputs, form: str) -> None:
+    """Show what textclf sees in INPUT."""
+    from textclf.readers.labels import unify_spellings
+
+    documents = unify_spellings(list(inputs.documents()))
+    if form == "jsonl":
+        show(json_text({"id": d.id, "label": d.label, "text": d.text}) for d in documents)
+    else:
+        rows = ([d.id, d.label or "", one_line(d.text, 80)] for d in documents)
+        show(table(["id", "label", "text"], rows))
+    note(f"Documents: {len(documents):,}")
+
+
+@click.command()
+@model_argument
+@takes_inputs(text=True)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "jsonl", "fasttext"]),
+    help="How to print. The default is a table.",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write a .csv, .xlsx, .jsonl or .txt file.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="With two labels: say spam, or else the second label, from this probability.",
+)
+@click.option(
+    "--unsure-below",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="P",
+    help="Say 'unsure' when the label's probability is below this.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster.")
+def predict(
+    model_name: str,
+    inputs: Inputs,
+    form: str | None,
+    output: str | None,
+    threshold: float | None,
+    unsure_below: float,
+    scheduler: str | None,
+) -> None:
+    """Label each document in INPUT."""
+    from textclf.model import load
+
+    form = _output_format(output, form, inputs, model_name) if output else form or "table"
+    documents = inputs.documents(labels=False)
+    model = _with_threshold(load(model_name), threshold)
+    verdicts = model.verdicts(documents)
+    if scheduler:
+        from textclf.cluster import verdicts_on_cluster
+
+        remote = verdicts_on_cluster(scheduler, model, inputs.paths, inputs.options(False))
+        verdicts = chain(remote, model.verdicts(inputs.typed()))
+    predictions = (row for some in verdicts for row in some.predictions(unsure_below))
+    _write_predictions(predictions, form, output)
+
+
+def _output_format(output: str, form: str | None, inputs: Inputs, model_name: str) -> str:
+    from textclf.files import check_writable
+
+    by_suffix = FORMATS_BY_SUFFIX.get(Path(output).suffix.lower())
+    chosen = by_suffix if by_suffix == "xlsx" else form or by_suffix
+    if chosen is None:
+        raise TextclfError(f"Name the output {', '.join(FORMATS_BY_SUFFIX)}, or give --format.")
+    inputs.check_not_overwritten(output, model_name)
+    check_writable(output)
+    return chosen
+
+
+def _with_threshold(model: "Model", threshold: float | None) -> "Model":
+    if threshold is not None and len(model.labels) > 2:
+        raise TextclfError("--threshold needs a model with two labels. Use --unsure-below.")
+    return model if threshold is None else replace(model, threshold=threshold)
+
+
+def _write_predictions(predictions: Iterable["Prediction"], form: str, output: str | None) -> None:
+    from textclf.files import replacing
+    from textclf.reporting.rows import grid_rows, prediction_lines
+
+    if output is None:
+        return show(map(printable, prediction_lines(predictions, form)))
+    with replacing(output) as file:
+        if form == "xlsx":
+            from textclf.reporting.workbook import write_workbook
+
+            write_workbook(grid_rows(predictions), file)
+        else:
+            # Without the byte-order mark, Excel does not know that it is UTF-8.
+            start, end = ("\ufeff", "\r\n") if form == "csv" else ("", "\n")
+            lines = chain([start], (line + end for line in prediction_lines(predictions, form)))
+            file.writelines(line.encode("utf-8", "replace") for line in lines)
+    note(f"Wrote {output}")
+
+
+@click.command()
+@model_argument
+@takes_inputs(text=True)
+@format_option
+@click.option("--top", type=COUNT, default=8, metavar="N", help="Terms to list for each side.")
+def explain(model_name: str, inputs: Inputs, form: str, top: int) -> None:
+    """Show which words gave each document its label."""
+    from textclf.model import load
+
+    documents = inputs.documents(labels=False)
+    for why in map(load(model_name).explain, documents):
+        if form == "jsonl":
+            show([json_text(why.as_dict())])
+        else:
+            click.echo("\n".join(terminal.explanation_lines(why, top)))
+
+
+@click.command()
+@model_argument
+@takes_inputs()
+@click.option("--label", metavar="NAME", help="Only this label.")
+@click.option("--top", type=COUNT, default=20, metavar="N", help="Terms to list for each label.")
+@click.option("--find", metavar="WORD", help="Look up a word or phrase.")
+@click.option("--headers", is_flag=True, help="List only a mail model's header features.")
+@format_option
+def words(
+    model_name: str,
+    inputs: Inputs,
+    label: str | None,
+    top: int,
+    find: str | None,
+    headers: bool,
+    form: str,
+) -> None:
+    """List the top-weighted words, or those that drove the labels of INPUT."""
+    from textclf.model import load
+    from textclf.model.drivers import drivers
+    from textclf.readers.labels import find_label
+
+    if (find is not None) + headers + bool(inputs.paths) > 1:
+        raise click.UsageError("Use only one of INPUT, --find and --headers.")
+    model = load(model_name)
+    label = label and find_label(label, model.labels)
+    labels = [label] if label else model.labels
+    if inputs.paths:
+        found = drivers(model, list(inputs.documents(labels=False)), labels, top)
+        return show(terminal.driver_lines(found) if form == "table" else _json_rows(found))
+    terms = (
+        model.lexicon.tops(labels, top, headers)
+        if find is None
+        else model.lexicon.find(find, top, label)
+    )
+    if not terms:
+        return note("The model has no such terms.")
+    show(terminal.term_lines(terms) if form == "table" else _json_rows(terms))
+    if form == "table" and find is None and not headers:
+        if apart := model.lexicon.tops(labels, min(top, 10), headers=True):
+            show(["", *terminal.term_lines(apart, "header feature")])
+
+
+def _json_rows(rows: Iterable[Any]) -> Iterable[str]:
+    return (json_text(row._asdict()) for row in rows)
+
+
+@click.command()
+@model_argument
+@json_option
+def info(model_name: str, as_json: bool) -> None:
+    """Show a model's labels, settings and validation figures."""
+    from textclf.model import load
+
+    facts = load(model_name).describe()
+    show([json_text(facts, 2)] if as_json else terminal.info_lines(facts))
+
+
+COMMANDS = [read, predict, explain, words, info]

@@ -1,0 +1,134 @@
+"""What the commands share: options, reading input, and printing."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textclf.errors import TextclfError
+from textclf.reporting.plain import printable
+
+if TYPE_CHECKING:
+    from textclf.readers import Document, ReadOptions
+
+Command = Callable[..., Any]
+
+
+def note(text: str) -> None:
+    if sys.stderr:
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+class NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def show(lines: Iterable[str]) -> None:
+    for line in lines:
+        sys.stdout.write(line + "\n")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The arguments and options that say what to read."""
+
+    paths: Sequence[str]
+    text_column: Sequence[str]
+    label_column: str | None
+    sheet: str | None
+    spam: Sequence[str] = ()
+    ham: Sequence[str] = ()
+    relabel: Sequence[str] = ()
+    text: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.paths, *self.spam, *self.ham]
+
+    def options(self, labels: bool) -> "ReadOptions":
+        from textclf.readers import ReadOptions
+
+        return ReadOptions(self.text_column, self.label_column, self.sheet, labels)
+
+    def documents(self, labels: bool = True, label: str | None = None) -> Iterator["Document"]:
+        """Check now that the inputs exist, and read them when asked."""
+        from textclf.readers import check_inputs, stream
+        from textclf.readers.labels import relabelled
+
+        if not self.names and not self.text:
+            raise click.UsageError("Name some INPUT: a file, a folder, or - for standard input.")
+        check_inputs(self.names)
+        options, renames = self.options(labels), self._renames()
+        groups = (self.paths, label), (self.spam, "spam"), (self.ham, "ham")
+        read = chain.from_iterable(stream(names, options, given) for names, given in groups)
+        return chain(relabelled(read, renames) if renames else read, self.typed(label))
+
+    def typed(self, label: str | None = None) -> list["Document"]:
+        """The documents given with --text."""
+        from textclf.readers import Document
+
+        texts = (os.fsencode(text).decode("utf-8", "replace") for text in self.text)
+        return [Document(f"text:{number}", text, label) for number, text in enumerate(texts, 1)]
+
+    def check_not_overwritten(self, output: str, *others: str) -> None:
+        for name in (*self.names, *others):
+            if os.path.isfile(name) and os.path.exists(output) and os.path.samefile(name, output):
+                raise TextclfError(f"{output} is also an input. Choose another name to write to.")
+
+    def _renames(self) -> dict[str, str]:
+        if not all("=" in pair for pair in self.relabel):
+            raise click.UsageError("--relabel takes OLD=NEW, such as 5=positive, or 3= to drop.")
+        return dict(pair.rpartition("=")[::2] for pair in self.relabel)
+
+
+def _repeatable(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option(name, metavar=metavar, multiple=True, help=f"{help} Repeatable.")
+
+
+_ALWAYS = [
+    click.argument("paths", metavar="[INPUT]...", nargs=-1),
+    _repeatable("--text-column", "NAME", "A table's text column, by name or number."),
+    click.option("--label-column", metavar="NAME", help="A table's label column."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
+]
+_FOR_LABELS = [
+    _repeatable("--spam", "INPUT", "Input that is all spam."),
+    _repeatable("--ham", "INPUT", "Input that is all ham."),
+    _repeatable("--relabel", "OLD=NEW", "Rename a label; an empty NEW drops its documents."),
+]
+_FOR_TEXT = [_repeatable("--text", "TEXT", "A document, given directly.")]
+
+
+def takes_inputs(labels: bool = False, text: bool = False) -> Callable[[Command], Command]:
+    """Give a command INPUT and its options, gathered into one `inputs` argument."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gathered(**given: Any) -> Any:
+            ours = {name: given.pop(name) for name in Inputs.__annotations__ if name in given}
+            return command(inputs=Inputs(**ours), **given)
+
+        wrapped: Command = gathered
+        for parameter in reversed(_ALWAYS + _FOR_LABELS * labels + _FOR_TEXT * text):
+            wrapped = parameter(wrapped)
+        return wrapped
+
+    return decorate
+
+
+model_argument = click.argument("model_name", metavar="MODEL")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+format_option = click.option(
+    "--format", "form", type=click.Choice(["table", "jsonl"]), default="table", help="How to print."
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="The random seed."
+)
+COUNT = click.IntRange(1, 10**9)

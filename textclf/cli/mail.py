@@ -1,0 +1,109 @@
+"""The commands that a mail server runs: filter, learn and serve."""
+
+import os
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from textclf import limits
+from textclf.cli.common import Inputs, note, show, takes_inputs
+from textclf.errors import TextclfError
+
+PORT = click.IntRange(0, 65_535)
+optional_model = click.argument("model_name", metavar="[MODEL]", default="spam")
+
+
+@click.command("filter")
+@optional_model
+@click.option("--check", is_flag=True, help="Print only score/5.0; exit 1 for spam, 0 for ham.")
+def filter_(model_name: str, check: bool) -> int:
+    """Mark one mail with X-Spam-* headers, from standard input to standard output.
+
+    On any failure it exits 75, so that the mail server keeps the message and tries again.
+    """
+    from textclf.mail.marking import REQUIRED_POINTS, marked
+    from textclf.mail.scoring import score_message
+    from textclf.model import load
+
+    message = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 1)
+    score = score_message(load(model_name), message)
+    if check:
+        while sys.stdin.buffer.read(limits.MIB):  # Some callers fail if any is left unread.
+            pass
+        show([f"{score.points}/{REQUIRED_POINTS}"])
+        return int(score.is_spam)
+    sys.stdout.buffer.write(marked(message, score))
+    shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)
+    return 0
+
+
+@click.command()
+@click.argument("path", metavar="PROFILE")
+@takes_inputs(labels=True, text=True)
+@click.option("--label", metavar="NAME", help="The right label. Without it, INPUT's own are used.")
+@click.option("--forget", is_flag=True, help="Undo these documents' lessons.")
+@click.option(
+    "--base", metavar="MODEL", help="What a new profile starts from. The default is spam."
+)
+def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str | None) -> None:
+    """Teach PROFILE the right label for INPUT, by default standard input."""
+    from textclf.model import BUILT_IN, load, profile
+    from textclf.readers.labels import find_label, labelled, with_text
+
+    if forget and label:
+        raise click.UsageError("Give --label or --forget, not both.")
+    if path in BUILT_IN:
+        raise TextclfError(f"'{path}' is a built-in model. Name a file, such as my.profile.")
+    inputs = inputs if inputs.names or inputs.text else replace(inputs, paths=["-"])
+    documents = list(with_text(inputs.documents(not forget, label)))
+    if not documents:
+        raise TextclfError("The input has no text. Check what was passed.")
+    if not forget and all(document.label is None for document in documents):
+        raise click.UsageError("Say what the input is with --label NAME, or use --forget.")
+    lessons = documents if forget else list(labelled(documents))
+    if not os.path.exists(path):
+        if forget:
+            return note(f"There is no profile {path}, so nothing to forget.")
+        model = load(base or "spam")
+        for lesson in lessons:
+            find_label(lesson.label or "", model.labels)
+        profile.create(path, model, base or "spam")
+    with profile.Profile(path) as own:
+        changed = own.forget(lessons) if forget else own.learn(lessons)
+    note(f"{'Forgot' if forget else 'Learned'} {changed:,} of {len(lessons):,}.")
+
+
+@click.command()
+@optional_model
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=PORT, default=8080, show_default=True, metavar="N", help="For HTTP.")
+@click.option("--spamd-port", type=PORT, metavar="N", help="Also speak spamd's protocol, here.")
+@click.option("--profiles", metavar="DIR", help="A folder of profiles, one for each spamd user.")
+@click.option("--allow-tell", is_flag=True, help="Let spamd clients teach those profiles.")
+@click.option("--allow-host", metavar="NAME", multiple=True, help="A host name that HTTP may use.")
+def serve(
+    model_name: str,
+    host: str,
+    port: int,
+    spamd_port: int | None,
+    profiles: str | None,
+    allow_tell: bool,
+    allow_host: tuple[str, ...],
+) -> None:
+    """Serve predictions over HTTP, with a page for people, and over the spamd protocol."""
+    from textclf.mail.users import Users
+    from textclf.model.watched import WatchedModel
+    from textclf.web import server
+
+    if allow_tell and not profiles:
+        raise click.UsageError("--allow-tell needs --profiles DIR, to keep the lessons in.")
+    model, folder = WatchedModel(model_name), Path(profiles) if profiles else None
+    if folder:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    server.serve(Users(model, folder, allow_tell), host, port, spamd_port, allow_host)
+
+
+COMMANDS = [filter_, learn, serve]

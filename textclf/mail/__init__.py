@@ -1,0 +1,1 @@
+"""Standing where SpamAssassin does: marking a message, and the spamd protocol."""

@@ -1,0 +1,54 @@
+"""Which model judges each user's mail."""
+
+import threading
+from collections import OrderedDict
+from pathlib import Path
+from urllib.parse import quote
+
+from textclf.model import Model, profile
+from textclf.model.watched import WatchedModel
+from textclf.readers.document import Document
+
+PROFILES_IN_MEMORY = 32
+LONGEST_NAME = 200
+
+
+class Users:
+    """A user with a profile in `folder` gets that, and anyone else the shared model."""
+
+    def __init__(self, shared: WatchedModel, folder: Path | None, allow_tell: bool) -> None:
+        self.shared, self._folder, self.allow_tell = shared, folder, allow_tell
+        self._recent: OrderedDict[Path, WatchedModel] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def profile_path(self, user: str) -> Path | None:
+        """Percent-encoding leaves no slash, so a name cannot lead out of the folder."""
+        name = quote(user, safe="@+", errors="surrogateescape")
+        if self._folder is None or not 0 < len(name) <= LONGEST_NAME:
+            return None
+        return self._folder / (("%2E" + name[1:] if name[0] == "." else name) + ".profile")
+
+    def model(self, user: str) -> Model:
+        path = self.profile_path(user)
+        if path is None or not path.exists():
+            return self.shared.current()
+        with self._lock:
+            watched = self._recent[path] = self._recent.pop(path, None) or WatchedModel(path)
+            if len(self._recent) > PROFILES_IN_MEMORY:
+                self._recent.popitem(last=False)
+        return watched.current()
+
+    def learn(self, user: str, lesson: Document) -> bool:
+        """Whether anything changed."""
+        if (path := self.profile_path(user)) is None:
+            return False
+        if not path.exists():
+            profile.create(path, self.shared.current(), str(self.shared.name))
+        with profile.Profile(path) as own:
+            return own.learn([lesson]) > 0
+
+    def forget(self, user: str, lesson: Document) -> bool:
+        if (path := self.profile_path(user)) is None or not path.exists():
+            return False
+        with profile.Profile(path) as own:
+            return own.forget([lesson]) > 0

@@ -1,0 +1,1 @@
+"""Result objects to the terminal, to HTML and Markdown, and to files of rows."""

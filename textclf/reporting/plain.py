@@ -1,0 +1,55 @@
+"""Users' text made safe for a terminal, and simple aligned tables."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+# Control codes but for tab and newline; marks that reorder or break a line; lone surrogates.
+UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+NUMERIC = re.compile(r"[-+]?[\d.,]+(?:%| s)?")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else UNSAFE.sub("\ufffd", text.replace("\r", ""))
+
+
+def one_line(text: str, width: int = 1_000) -> str:
+    line = printable(" ".join(text[: 4 * width].split()))
+    return line if len(line) <= width and len(text) <= 4 * width else line[: width - 3] + "..."
+
+
+def json_text(value: object, indent: int | None = None) -> str:
+    """JSON that keeps every character, with the unsafe ones escaped."""
+    text = (
+        json.dumps(value, ensure_ascii=False, indent=indent) if indent else _ENCODER.encode(value)
+    )
+    return text if text.isprintable() else UNSAFE.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], sample: int = 500) -> Iterator[str]:
+    """Lines of a table, with numbers to the right. The first rows set the widths."""
+    cleaned = ([one_line(cell) for cell in row] for row in rows)
+    first = [row for _, row in zip(range(sample), cleaned, strict=False)]
+    names = [one_line(name) for name in header]
+    widths = [max(map(_width, column)) for column in zip(names, *first, strict=True)]
+    columns = list(zip(*first, strict=True)) or [("text",)] * len(names)
+    right = [all(NUMERIC.fullmatch(cell) for cell in column if cell) for column in columns]
+
+    def line(cells: Sequence[str]) -> str:
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
+        aligned = zip(cells, gaps, right, strict=True)
+        return "  ".join(gap + c if flush else c + gap for c, gap, flush in aligned).rstrip()
+
+    if any(names):
+        yield line(names)
+    yield from map(line, first)
+    yield from map(line, cleaned)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide - sum(unicodedata.category(c) in ("Mn", "Cf") for c in text)

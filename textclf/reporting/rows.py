@@ -1,0 +1,85 @@
+"""Predictions as rows of text: a table, CSV, JSON Lines or fastText lines."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from types import SimpleNamespace
+
+from textclf.errors import TextclfError
+from textclf.model.verdicts import Prediction
+from textclf.readers.document import Row
+from textclf.readers.tables import cell_text
+from textclf.reporting.plain import json_text, one_line, table
+from textclf.reporting.summary import percent
+
+OWN_COLUMNS = ("prediction", "probability", "known")
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
+NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?%?")
+
+
+def prediction_lines(predictions: Iterable[Prediction], form: str) -> Iterator[str]:
+    if form == "jsonl":
+        return (json_text(one.as_dict()) for one in predictions)
+    if form == "csv":
+        return _csv_lines(grid_rows(predictions))
+    if form == "fasttext":
+        names = (one.label and "_".join(one_line(one.label).split()) for one in predictions)
+        return (f"__label__{name}" if name else "" for name in names)
+    rows = (
+        [p.document.id, p.label or "", _confidence(p), one_line(p.document.text, 60)]
+        for p in predictions
+    )
+    return table(["id", "prediction", "probability", "text"], rows)
+
+
+def _confidence(prediction: Prediction) -> str:
+    if prediction.label is None:
+        return ""
+    return percent(prediction.probability) + " (prior)" * (not prediction.known)
+
+
+def grid_rows(predictions: Iterable[Prediction]) -> Iterator[Sequence[object]]:
+    """A header, then each of the user's rows with our cells after it."""
+    predictions = iter(predictions)
+    if (first := next(predictions, None)) is None:
+        return
+    columns = _row_of(first).columns
+    yield [*columns, *(_unused(name, columns) for name in OWN_COLUMNS)]
+    for one in chain([first], predictions):
+        row = _row_of(one)
+        cells = row.cells if row.columns == columns else _rearranged(row, columns, one.document.id)
+        own = (one.label, round(one.probability, 4), one.known) if one.label else (None,) * 3
+        yield [*cells, *own]
+
+
+def _row_of(prediction: Prediction) -> Row:
+    document = prediction.document
+    return document.row or Row(["id", "text"], [document.id, document.text])
+
+
+def _unused(name: str, columns: Sequence[str]) -> str:
+    taken = {column.casefold() for column in columns}
+    choices = chain([name], (f"{name}_{number}" for number in range(2, len(columns) + 3)))
+    return next(choice for choice in choices if choice not in taken)
+
+
+def _rearranged(row: Row, columns: Sequence[str], name: str) -> Sequence[object]:
+    cells = dict(zip(row.columns, row.cells, strict=True))
+    if len(cells) < len(row.cells) or not cells.keys() <= set(columns):
+        raise TextclfError(
+            f"{name} has other columns than the first input, so they cannot share one table. "
+            "Predict on each apart, or use --format jsonl."
+        )
+    return [cells.get(column) for column in columns]
+
+
+def _csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
+    return (writer.writerow(map(_inert, row)).removesuffix("\r\n") for row in rows)
+
+
+def _inert(cell: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    text = cell_text(cell)
+    return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text

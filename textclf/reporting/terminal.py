@@ -1,0 +1,148 @@
+"""Results as lines for a person at a terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textclf.reporting import summary
+from textclf.reporting.plain import one_line, printable, table
+from textclf.reporting.summary import percent
+
+if TYPE_CHECKING:
+    from textclf.evaluation.results import Comparison, Evaluation, Finding
+    from textclf.model.drivers import Driver
+    from textclf.model.explanation import Contribution, Explanation
+    from textclf.model.terms import Term
+
+FEW_LABELS = 8
+EXCERPT = 70
+EXPLAINED_CHARACTERS = 5_000
+FINDINGS_SHOWN = 20
+
+
+def evaluation_lines(result: "Evaluation") -> Iterator[str]:
+    yield from map(one_line, summary.verdict(result))
+    yield ", ".join(f"{name} {value}" for name, value in summary.figures(result))
+    yield from _section(summary.label_grid(result))
+    if result.two_labels and result.threshold is not None:
+        levels = 0.5, result.threshold
+        yield from _section(summary.threshold_grid(result.two_labels, result.threshold, levels))
+    elif len(result.per_label) <= FEW_LABELS:
+        yield from _section(summary.confusion_grid(result))
+    else:
+        yield from _section(summary.commonest_confusions(result))
+
+
+def _section(grid: summary.Grid) -> Iterator[str]:
+    yield ""
+    yield from table(*grid)
+
+
+def top_word_lines(words: Mapping[str, Sequence["Term"]]) -> Iterator[str]:
+    yield "Top words"
+    count = 12 if len(words) <= FEW_LABELS else 5
+    for label, terms in words.items():
+        yield f"  {one_line(label)}: " + one_line(", ".join(term.term for term in terms[:count]))
+
+
+def tuning_lines(record: Mapping[str, Any]) -> Iterator[str]:
+    chosen = ", ".join(f"{name} = {value}" for name, value in record["chosen"].items())
+    yield f"Tuning tried {record['tried']} changes and chose: {chosen or 'the defaults'}."
+    before, after = percent(record["accuracy_before"]), percent(record["accuracy_after"])
+    yield f"Accuracy on its folds went from {before} to {after}."
+
+
+def term_lines(terms: Iterable["Term"], heading: str = "term") -> Iterator[str]:
+    rows = ([t.label, t.term, f"{t.weight:+.3f}", f"{t.documents:,}"] for t in terms)
+    return table(["label", heading, "weight", "documents"], rows)
+
+
+def driver_lines(drivers: Iterable["Driver"]) -> Iterator[str]:
+    rows = ([d.label, d.term, f"{d.weight:+.3f}", f"{d.count:,}", d.example] for d in drivers)
+    return table(["label", "term", "weight", "count", "example"], rows)
+
+
+def explanation_lines(why: "Explanation", top: int) -> Iterator[str]:
+    if why.prediction is None:
+        yield f"{one_line(why.id)}: no text\n"
+        return
+    label, rival = one_line(why.prediction), one_line(why.against)
+    yield f"{one_line(why.id)}: {label} ({percent(why.probability)})"
+    yield "".join(_coloured(*piece) for piece in why.pieces(EXPLAINED_CHARACTERS))
+    if not why.known:
+        yield "  The model knows none of these words, so this is its prior."
+    words = [share for share in why.contributions if not share.is_header]
+    headers = [share for share in why.contributions if share.is_header]
+    yield from _shares(f"for {label}", [share for share in words[:top] if share.value > 0])
+    yield from _shares(f"for {rival}", [share for share in words[::-1][:top] if share.value < 0])
+    yield from _shares("headers", sorted(headers, key=lambda share: -abs(share.value))[:top])
+    terms = why.score - why.bias
+    yield f"  score {why.score:+.2f} = terms {terms:+.2f} + bias {why.bias:+.2f} (log odds)\n"
+
+
+def _coloured(piece: str, push: float) -> str:
+    if not push:
+        return printable(piece)
+    colour = "bright_blue" if push > 0 else "red"
+    return click.style(printable(piece), colour, bold=abs(push) > 0.4, underline=push < 0)
+
+
+def _shares(heading: str, shares: Sequence["Contribution"]) -> Iterator[str]:
+    if shares:
+        listed = ", ".join(f"{term} {value:+.2f}" for term, value, _ in shares)
+        yield f"  {heading}: {printable(listed)}"
+
+
+def info_lines(info: Mapping[str, Any]) -> Iterator[str]:
+    rows = (
+        [name.replace("_", " "), _shown(value)] for name, value in info.items() if name != "curve"
+    )
+    return table(["", ""], rows)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_shown(inner)}" for name, inner in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    if isinstance(value, bool) or value is None:
+        return {True: "yes", False: "no", None: "none"}[value]
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def comparison_lines(result: "Comparison") -> Iterator[str]:
+    baseline = percent(result.baseline)
+    yield f"{result.folds} folds of {result.documents:,} documents. Majority baseline: {baseline}.\n"
+    rows = [
+        [
+            *(one.name, percent(one.accuracy), " to ".join(map(percent, one.accuracy_interval))),
+            *(f"{one.macro_f1:.3f}", f"{one.seconds:.2f} s"),
+            "best" if rank == 0 else "within noise" if one.within_noise else "worse",
+        ]
+        for rank, one in enumerate(result.models)
+    ]
+    header = ["model", "accuracy", "95% interval", "macro F1", "per fold", "against the best"]
+    yield from table(header, rows)
+
+
+def finding_lines(findings: Sequence["Finding"], top: int | None) -> Iterator[str]:
+    headings = {
+        "label": "Likely wrong labels",
+        "duplicate": "Duplicates",
+        "leak": "Test documents that are also in the training data",
+    }
+    for kind, heading in headings.items():
+        some = [finding for finding in findings if finding.kind == kind]
+        shown = some[: top or FINDINGS_SHOWN]
+        if some or kind != "leak":
+            yield f"{heading}: {len(some):,}" + f" (the first {len(shown)})" * (shown != some)
+            rows = ([f.id, f.label or "", _remark(f), one_line(f.text, EXCERPT)] for f in shown)
+            yield from table(["id", "label", "finding", "text"], rows) if shown else ()
+            yield ""
+
+
+def _remark(finding: "Finding") -> str:
+    if finding.probability is not None:
+        return f"{finding.suggestion}? {percent(finding.probability)}"
+    return f"same as {finding.same_as}" + ", with another label" * bool(finding.conflict)

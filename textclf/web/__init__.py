@@ -1,0 +1,1 @@
+"""The server: the HTTP API and its page, beside the spamd protocol."""

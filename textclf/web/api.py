@@ -1,0 +1,167 @@
+"""The HTTP JSON API, and the page that uses it."""
+
+import asyncio
+import ipaddress
+import json
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from aiohttp import web
+
+from textclf import limits
+from textclf.errors import LimitError, TextclfError
+from textclf.model import Model
+from textclf.model.watched import WatchedModel
+from textclf.readers.decoding import check_size
+from textclf.readers.document import Document
+from textclf.readers.labels import find_label
+from textclf.readers.mime import parse_mail
+
+log = logging.getLogger("textclf")
+
+BODY_BYTES = 16 * limits.MIB
+MOST_DOCUMENTS = 1_000
+MOST_WORDS = 1_000
+STATIC = Path(__file__).parent / "static"
+FILES = {
+    "/": STATIC / "index.html",
+    "/style.css": STATIC.parent.parent / "reporting" / "templates" / "style.css",
+    **{f"/{name}": STATIC / name for name in ("page.css", "page.js", "openapi.json")},
+}
+SAFETY_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+Work = Callable[[Model, bytes, Mapping[str, str]], object]
+
+
+def make_app(model: WatchedModel, host_names: frozenset[str]) -> web.Application:
+    """`host_names` are those, besides IP addresses, under which the server may be reached."""
+    guard = web.middleware(partial(_guard, host_names))
+    app = web.Application(middlewares=[guard], client_max_size=BODY_BYTES)
+    for route, path in FILES.items():
+        app.router.add_get(route, partial(_file, path))
+    for route, work in {"/healthz": _health, "/info": _info, "/words": _words}.items():
+        app.router.add_get(route, partial(_run, model, work))
+    for route, work in {"/predict": _predict, "/explain": _explain}.items():
+        app.router.add_post(route, partial(_run, model, work))
+    return app
+
+
+async def _guard(
+    names: frozenset[str], request: web.Request, handler: Handler
+) -> web.StreamResponse:
+    try:
+        _check_origin(names, request)
+        response = await handler(request)
+    except web.HTTPException as error:
+        response = web.json_response({"error": error.text}, status=error.status)
+    except TextclfError as error:
+        status = 413 if isinstance(error, LimitError) else 400
+        response = web.json_response({"error": str(error)}, status=status)
+    except Exception as error:
+        if not isinstance(error, ConnectionError):
+            log.error("A request failed with %s.", type(error).__name__)  # Never the text.
+        response = web.json_response({"error": "The request failed."}, status=500)
+    response.headers.update(SAFETY_HEADERS)
+    return response
+
+
+def _check_origin(names: frozenset[str], request: web.Request) -> None:
+    """Another site can point its own name at this machine, but cannot then hide that name."""
+    authority = request.headers.get("Host", "localhost").lower()
+    host = authority[1:].partition("]")[0] if authority[:1] == "[" else authority.partition(":")[0]
+    if host not in names and not _is_address(host):
+        raise web.HTTPForbidden(text="Unknown host name. Start the server with --allow-host NAME.")
+    origin = request.headers.get("Origin")
+    if origin is not None and origin.lower().partition("://")[2] != authority:
+        raise web.HTTPForbidden(text="Pages of other sites may not use this server.")
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+async def _file(path: Path, _: web.Request) -> web.StreamResponse:
+    return web.FileResponse(path)
+
+
+async def _run(model: WatchedModel, work: Work, request: web.Request) -> web.Response:
+    if (request.content_length or 0) > BODY_BYTES:
+        raise LimitError(
+            f"The body is past the limit of {BODY_BYTES >> 20} MiB. Send less at once."
+        )
+    body, query = await request.read(), request.query
+    text = await asyncio.to_thread(lambda: json.dumps(work(model.current(), body, query)))
+    return web.json_response(text=text)
+
+
+def _health(model: Model, body: bytes, query: Mapping[str, str]) -> object:
+    return {"status": "ok"}
+
+
+def _info(model: Model, body: bytes, query: Mapping[str, str]) -> object:
+    return model.describe()
+
+
+def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
+    top = query.get("top", "20")
+    if not (top.isdecimal() and len(top) < 9 and 1 <= int(top) <= MOST_WORDS):
+        raise TextclfError(f"top must be a number from 1 to {MOST_WORDS}.")
+    label = find_label(query["label"], model.labels) if "label" in query else None
+    if "find" in query:
+        terms = model.lexicon.find(query["find"], int(top), label)
+    else:
+        terms = model.lexicon.tops([label] if label else model.labels, int(top))
+    return {"results": [term._asdict() for term in terms]}
+
+
+def _predict(model: Model, body: bytes, query: Mapping[str, str]) -> object:
+    return {"results": [row.as_dict() for row in model.predictions(_documents(body))]}
+
+
+def _explain(model: Model, body: bytes, query: Mapping[str, str]) -> object:
+    explanations = map(model.explain, _documents(body))
+    return {"results": [why.as_dict() | {"pieces": list(why.pieces())} for why in explanations]}
+
+
+def _documents(body: bytes) -> list[Document]:
+    try:
+        payload: Any = json.loads(body)
+    except (ValueError, RecursionError):
+        payload = None
+    keys = [key for key in ("texts", "messages") if isinstance(payload, dict) and key in payload]
+    items = payload[keys[0]] if len(keys) == 1 else None
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise TextclfError(
+            'Send JSON with a list of strings: {"texts": [...]} or {"messages": [...]}.'
+        )
+    if len(items) > MOST_DOCUMENTS:
+        raise LimitError(
+            f"That is past the limit of {MOST_DOCUMENTS:,} documents. Send fewer at once."
+        )
+    read = _text if keys == ["texts"] else _message
+    return [read(item, number) for number, item in enumerate(items, 1)]
+
+
+def _text(text: str, number: int) -> Document:
+    check_size(len(text), f"Text {number}")
+    return Document(f"text:{number}", text)
+
+
+def _message(raw: str, number: int) -> Document:
+    mail = parse_mail(raw.encode("utf-8", "replace"), f"message:{number}")
+    if mail.past_limit:
+        raise LimitError(f"Message {number} is past the limit of {mail.past_limit}.")
+    return mail.document

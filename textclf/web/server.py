@@ -1,0 +1,95 @@
+"""Running the HTTP and spamd listeners until told to stop."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+from aiohttp import web
+
+from textclf.core.kernel import Kernel
+from textclf.errors import TextclfError
+from textclf.mail.scoring import require_spam_label
+from textclf.mail.spamd import serve_connection
+from textclf.mail.users import Users
+from textclf.web.api import Handler, make_app
+from textclf.web.connections import Gate, Guarded
+
+log = logging.getLogger("textclf")
+
+WORKERS = 8  # More than there are cores, so that a few large messages do not hold up small ones.
+GRACE_SECONDS = 20
+
+
+def serve(users: Users, host: str, port: int, spamd_port: int | None, names: Iterable[str]) -> None:
+    model = users.shared.current()
+    if spamd_port is not None:
+        require_spam_label(model)
+    Kernel.prefer_compiled()
+    model.explain("Compile now, and not during the first request.")
+    host_names = frozenset(name.lower() for name in ("localhost", host, *names))
+    asyncio.run(_serve(users, host, port, spamd_port, host_names))
+
+
+async def _serve(
+    users: Users, host: str, port: int, spamd_port: int | None, names: frozenset[str]
+) -> None:
+    loop, stop, under_way = asyncio.get_running_loop(), asyncio.Event(), set[object]()
+    loop.set_default_executor(ThreadPoolExecutor(WORKERS))
+    for number in signal.SIGTERM, signal.SIGINT:
+        with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles.
+            loop.add_signal_handler(number, stop.set)
+    app = make_app(users.shared, names)
+    app.middlewares.insert(0, web.middleware(partial(_track, under_way)))
+    # aiohttp's own log quotes a malformed request, which may hold someone's text.
+    silent = logging.Logger("silent", logging.CRITICAL + 1)
+    runner = web.AppRunner(app, access_log=None, logger=silent, shutdown_timeout=1)
+    await runner.setup()
+    assert runner.server is not None
+    http, spamd = Gate(runner.server), Gate(partial(_spamd_protocol, users))
+    listeners = [await _listen("http", http, host, port, "--port")]
+    if spamd_port is not None:
+        listeners.append(await _listen("spamd", spamd, host, spamd_port, "--spamd-port"))
+
+    await stop.wait()
+    for listener in listeners:
+        listener.close()
+    deadline = loop.time() + GRACE_SECONDS
+    while (under_way or spamd.open) and loop.time() < deadline:
+        await asyncio.sleep(0.02)
+    await runner.cleanup()
+
+
+async def _track(
+    under_way: set[object], request: web.Request, handler: Handler
+) -> web.StreamResponse:
+    under_way.add(token := object())
+    try:
+        return await handler(request)
+    finally:
+        under_way.remove(token)
+        if request.transport and isinstance(
+            connection := request.transport.get_protocol(), Guarded
+        ):
+            connection.renew()
+
+
+def _spamd_protocol(users: Users) -> asyncio.Protocol:
+    return asyncio.StreamReaderProtocol(asyncio.StreamReader(), partial(serve_connection, users))
+
+
+async def _listen(scheme: str, gate: Gate, host: str, port: int, option: str) -> asyncio.Server:
+    try:
+        server = await asyncio.get_running_loop().create_server(
+            gate.protocol, host, port, backlog=512
+        )
+    except OSError as error:
+        raise TextclfError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Change {option} or --host."
+        ) from error
+    shown = f"[{host}]" if ":" in host else host
+    log.info("Listening on %s://%s:%d", scheme, shown, server.sockets[0].getsockname()[1])
+    return server
