@@ -11,7 +11,8 @@ from textclf.core.rows import Floats, Ints, Rows
 
 BATCH_ROWS = 32
 DENSE_RATE = 0.05
-SPARSE_RATE = 1.0
+SPARSE_RATE = 30.0  # For rows that share no features, as weighted texts nearly do.
+OVERLAP_DAMPING = 40.0
 
 
 def backpropagate(
@@ -59,13 +60,14 @@ class MlpTrainer:
     ) -> float:
         """One pass over the rows in `order`. Return the mean loss."""
         loss = 0.0
+        rate = SPARSE_RATE / (1 + OVERLAP_DAMPING * _overlap(rows.take(order[:256])))
         for start in range(0, len(order), BATCH_ROWS):
             chosen = order[start : start + BATCH_ROWS]
             batch = rows.take(chosen, dropout, self._rng)
-            loss += self._step(batch, targets[chosen], weights[chosen])
+            loss += self._step(batch, targets[chosen], weights[chosen], rate)
         return loss / float(weights[order].sum())
 
-    def _step(self, batch: Rows, targets: Ints, weights: Floats) -> float:
+    def _step(self, batch: Rows, targets: Ints, weights: Floats, rate: float) -> float:
         loss, deltas, inputs = backpropagate(self.network, batch, targets, weights)
         gradients = [hidden.T @ delta for hidden, delta in zip(inputs, deltas[1:], strict=True)]
         gradients += [delta.sum(axis=0) for delta in deltas]
@@ -77,11 +79,18 @@ class MlpTrainer:
         # Dividing by the rows' size makes a step move the sums alike, whatever the inputs' units.
         row_size = float(np.square(batch.values, dtype=float).sum()) / len(batch)
         self._sparse_squares += float(np.square(deltas[0]).sum())
-        rate = SPARSE_RATE / (self._sparse_squares**0.5 * max(row_size, 1e-12))
+        rate /= self._sparse_squares**0.5 * max(row_size, 1e-12)
         first = self.network.weights[0]
         run = _add_outer_products.sized(len(batch.columns) * first.shape[1])
         run(batch.values, batch.columns, batch.bounds, -rate * deltas[0], first.shape[1], first)
         return loss
+
+
+def _overlap(rows: Rows) -> float:
+    """Roughly the mean cosine between rows. Where it is high, one row's step moves them all."""
+    own = float(np.square(rows.values, dtype=float).sum())
+    together = float(np.square(np.bincount(rows.columns, np.abs(rows.values))).sum())
+    return (together / own - 1) / (len(rows) - 1) if own and len(rows) > 1 else 1.0
 
 
 @Kernel

@@ -26,7 +26,7 @@ from textclf.estimators.matrices import (
 ClassWeight = dict[Any, float] | str | None
 
 MLP_EPOCHS = 5
-MLP_STEPS = 1_000
+MLP_STEPS = 2_000  # Minibatches: a small corpus needs more epochs than that to reach them.
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -135,7 +135,8 @@ class Perceptron(_Classifier):
     average: predict with the mean of all the weights that training passed through.
     margin: also update on a row that is right by no more than this. None means 2 for two labels
         and 4 for more, which suits rows of unit length.
-    intercept_rate: the size of a bias step. `margin=0, intercept_rate=1` is the textbook rule.
+    intercept_rate: the size of a bias step. None suits it to the size of the features.
+        `margin=0, intercept_rate=1` is the textbook rule.
     epochs: the most passes to make. It stops after one with no update.
 
     `history_` has the number of updates in each epoch.
@@ -146,7 +147,7 @@ class Perceptron(_Classifier):
         *,
         average: bool = True,
         margin: float | None = None,
-        intercept_rate: float = 0.01,
+        intercept_rate: float | None = None,
         epochs: int = 10,
         shuffle: bool = True,
         class_weight: ClassWeight = None,
@@ -176,11 +177,13 @@ class Perceptron(_Classifier):
 
     def _check_parameters(self) -> None:
         require(self.margin is None or 0 <= self.margin < np.inf, "margin", "zero or more")
-        require(0 <= self.intercept_rate < np.inf, "intercept_rate", "zero or more")
+        require(0 <= (self.intercept_rate or 0) < np.inf, "intercept_rate", "zero or more")
         require(self.epochs, "epochs", "1 or more")
 
     def _start(self, rows: Rows) -> None:
         self._trainer = PerceptronTrainer(rows.width, len(self.classes_), rows.values.dtype)
+        sample = rows.values[: 1 << 16]
+        self._usual_rate = 2 * float(np.square(sample, dtype=float).mean()) if len(sample) else 1.0
 
     def _epoch_count(self, row_count: int) -> int:
         return self.epochs or 0
@@ -190,7 +193,8 @@ class Perceptron(_Classifier):
         order = self._rng.permutation(order) if self.shuffle else order
         usual_margin = 2.0 if len(self.classes_) == 2 else 4.0
         margin = usual_margin if self.margin is None else self.margin
-        mistakes = self._trainer.epoch(rows, targets, weights, order, margin, self.intercept_rate)
+        rate = self._usual_rate if self.intercept_rate is None else self.intercept_rate
+        mistakes = self._trainer.epoch(rows, targets, weights, order, margin, rate)
         self.history_.append(mistakes)
         return mistakes == 0
 

@@ -68,7 +68,7 @@ def find_header(rows: Sample, options: ReadOptions) -> tuple[int, bool]:
 
     best = max(full, key=names_in, default=0)
     above_are_titles = all(filled[n] < max(usual, filled[best]) for n in range(best))
-    if names_in(best) > (0 if above_are_titles or _is_plain(rows[best]) else 1):
+    if names_in(best) > (0 if above_are_titles else 1):
         return best, True
     start = next((n for n in full if filled[n] >= usual - usual // 3), 0)
     if start and _is_plain(rows[start]) and _is_header(rows[start], rows[start + 1 :]):
@@ -80,9 +80,9 @@ def find_header(rows: Sample, options: ReadOptions) -> tuple[int, bool]:
 
 
 def _recurs(cell: str, column: int, rows: Sample) -> bool:
-    key = label_key(cell)
+    keys = {"spam", "ham"} if label_key(cell) == "spam" else {label_key(cell)}
     same = sum(
-        len(r) > column and len(r[column]) < 80 and label_key(r[column]) == key for r in rows
+        len(r) > column and len(r[column]) < 80 and label_key(r[column]) in keys for r in rows
     )
     return same > len(rows) // 100
 

@@ -15,6 +15,7 @@ from textclf.model import Model
 from textclf.model.model import Texts
 from textclf.readers.document import as_document, check_collection
 from textclf.training.corpus import Corpus
+from textclf.training.fitting import count_terms
 from textclf.training.recipe import Options, choose_recipe
 from textclf.training.trainer import Trained, train_recipe
 
@@ -26,13 +27,12 @@ def train(texts: Texts, labels: Iterable[object] | None = None, **options: Any) 
 
 
 def train_corpus(corpus: Corpus, options: Options) -> Trained:
-    recipe = choose_recipe(corpus, options)
-    if not options.tune:
-        return train_recipe(corpus, recipe)
-    from textclf.training.tuning import tune
+    recipe, info = choose_recipe(corpus, options), {}
+    if options.tune:
+        from textclf.training.tuning import tune
 
-    recipe, record = tune(corpus, recipe, options)
-    return train_recipe(corpus, recipe, {"tuning": record})
+        recipe, info["tuning"] = tune(corpus, recipe, options)
+    return train_recipe(count_terms(corpus, recipe), recipe, info)
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -23,6 +23,7 @@ ONLY_FOR = {
 
 SHORT_TEXT_TOKENS = 100
 SMALL_CORPUS_TOKENS = 1_500_000
+FEW_MAILS = 500
 MOST_TERMS = 300_000
 MOST_WEIGHTS = 4_000_000
 
@@ -136,14 +137,26 @@ def _by_rule(corpus: Corpus, options: Options) -> Recipe:
     is_short = bool(np.median(lengths) < SHORT_TEXT_TOKENS)
     is_small = lengths.mean() * len(with_text) < SMALL_CORPUS_TOKENS
     labels = len(corpus.labels)
-    return Recipe(
-        ngrams=2 if corpus.is_mail else 3,
+    recipe = Recipe(
         fragments=is_short,
-        headers=corpus.is_mail,
         min_df=1 if is_small else 2,
         phrase_emphasis=1.0 if is_short else 0.7,
         bayes=Recipe.bayes if options.average else 0.0,
         epochs=10 if options.model == "perceptron" else None,
         margin=2.0 if labels == 2 else 4.0,
         hidden=(16 if labels <= 8 else 64,),
+    )
+    return _for_mail(recipe, len(corpus)) if corpus.is_mail else recipe
+
+
+def _for_mail(recipe: Recipe, documents: int) -> Recipe:
+    """Mail is full of one-off ids and of repeated footers, and is nearly separable."""
+    return replace(
+        recipe,
+        ngrams=2,
+        headers=True,
+        min_df=1 if documents < FEW_MAILS else 2,
+        phrase_emphasis=0.35,
+        padding=0.01,
+        margin=recipe.margin / 2,
     )

@@ -16,7 +16,7 @@ from textclf.model import Model
 from textclf.model.scorer import Scorer
 from textclf.model.verdicts import SPAM_THRESHOLD, Verdicts, spam_index
 from textclf.training.corpus import Corpus
-from textclf.training.fitting import Counted, Fit, count_terms, fit, label_balanced
+from textclf.training.fitting import Counted, Fit, fit, label_balanced
 from textclf.training.recipe import Recipe
 
 NO_ROWS: Ints = np.zeros(0, np.int64)
@@ -81,9 +81,9 @@ class Trained:
         return tally.result(keep_text, is_validation=True)
 
 
-def train_recipe(corpus: Corpus, recipe: Recipe, info: dict[str, Any] | None = None) -> Trained:
+def train_recipe(counted: Counted, recipe: Recipe, info: dict[str, Any] | None = None) -> Trained:
+    corpus = counted.corpus
     folds = corpus.validation_folds(recipe.seed)
-    counted = count_terms(corpus, recipe)
     final, *fits = in_threads(
         lambda rows: fit(counted, recipe, rows, trace=rows is folds[0]), [NO_ROWS, *folds]
     )

@@ -1,0 +1,187 @@
+"""Time and memory beside the peers. Name sections to run only those."""
+
+import os
+import shutil
+import sys
+import time
+import warnings
+
+import data
+from data import WORK
+from measure import TEXTCLF, print_header, print_row, print_targets, timed
+from peers import Task, listing, train_bogofilter
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.neural_network import MLPClassifier
+
+import textclf
+
+
+def tables():
+    print_header("Data", "Program", "Train", "Predict", "Accuracy, %")
+    found = {}
+    for size, runs in ("sample", 3), ("imdb", 3), ("imdb-x10", 1):
+        task = Task(data.table(size, "train"), data.table(size, "test"), runs)
+        preparing = task.prepare()
+        programs = {
+            "textclf": task.textclf,
+            "scikit-learn": task.sklearn_script,
+            "fastText": task.fasttext,
+            "Vowpal Wabbit": task.vowpal_wabbit,
+        }
+        for name, run in programs.items():
+            found[size, name] = outcome = run()
+            print_row(size, name, outcome.train, outcome.predict, f"{outcome.accuracy:.2f}")
+        print_row(size, "preparing those two's input", f"{preparing:.2f} s for both", "", "")
+
+    def times(size, peer, step):
+        theirs, ours = (getattr(found[size, name], step).seconds for name in (peer, "textclf"))
+        return f"{step}, {size}: times as fast as {peer}", theirs / ours, ">="
+
+    ours, large, script = (
+        found["imdb", "textclf"],
+        found["imdb-x10", "textclf"],
+        found["imdb", "scikit-learn"],
+    )
+    return [
+        (*times("imdb", "scikit-learn", "train"), 3.5),
+        (*times("imdb", "fastText", "train"), 4),
+        ("train, imdb: MB", ours.train.megabytes, "<=", script.train.megabytes),
+        (*times("imdb-x10", "Vowpal Wabbit", "train"), 1.5),
+        (
+            "train, imdb-x10: times our IMDB time",
+            large.train.seconds / ours.train.seconds,
+            "<=",
+            11,
+        ),
+        ("train, imdb-x10: MB", large.train.megabytes, "<=", 4_000),
+        (*times("imdb", "scikit-learn", "predict"), 6),
+        (*times("imdb-x10", "fastText", "predict"), 2),
+        (*times("imdb-x10", "Vowpal Wabbit", "predict"), 1),
+        ("predict, imdb-x10: MB", large.predict.megabytes, "<=", 500),
+    ]
+
+
+def seconds_of(function, *arguments):
+    start = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - start
+
+
+def python_api():
+    train, test = (textclf.read(data.table("imdb", part)) for part in ("train", "test"))
+    texts, labels = [d.text for d in train], [d.label for d in train]
+    print_header("In Python, on IMDB, once Numba has started", "Seconds", "Accuracy, %")
+    model, counting, fitting, accuracies = textclf.train(train), [], [], []
+    print_row("textclf.train", f"{seconds_of(textclf.train, train):.2f}", "")
+    print_row("Model.predict", f"{seconds_of(model.predict, test):.2f}", "")
+    one_by_one = seconds_of(lambda: [model.predict([d]) for d in test[:1_000]])
+    print_row("Model.predict, 1,000 calls of one review", f"{one_by_one:.2f}", "")
+    for kind in textclf.NgramVectorizer, CountVectorizer:
+        counting.append(seconds_of(kind(ngram_range=(1, 2)).fit_transform, texts))
+        print_row(f"{kind.__name__}.fit_transform, 1-2-grams", f"{counting[-1]:.2f}", "")
+
+    tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True, dtype="float32")
+    with warnings.catch_warnings(action="ignore"):
+        X, unseen = tfidf.fit_transform(texts), tfidf.transform([d.text for d in test])
+        textclf.SoftmaxMLP(epochs=1).fit(X[:99], labels[:99])
+        for mlp in textclf.SoftmaxMLP(epochs=2), MLPClassifier((16,), max_iter=2, random_state=0):
+            fitting.append(seconds_of(mlp.fit, X, labels))
+            accuracies.append(100 * mlp.score(unseen, [d.label for d in test]))
+            print_row(
+                f"{type(mlp).__name__}.fit, 16 units, 2 epochs",
+                f"{fitting[-1]:.2f}",
+                f"{accuracies[-1]:.2f}",
+            )
+    return [
+        ("NgramVectorizer: times as fast as CountVectorizer", counting[1] / counting[0], ">=", 10),
+        ("SoftmaxMLP: times as fast as MLPClassifier", fitting[1] / fitting[0], ">=", 5),
+        ("SoftmaxMLP: accuracy, %", accuracies[0], ">=", accuracies[1]),
+    ]
+
+
+def commands():
+    sizes = {
+        name: [data.table(name, p) for p in ("train", "test")]
+        for name in ("sample", "imdb", "banking77")
+    }
+    sizes["imdb folders"] = [data.unpacked("aclImdb") / part for part in ("train", "test")]
+    lines = {
+        "read": "read {test}",
+        "train": "train {train} -o {model}",
+        "train --model mlp": "train {train} --model mlp",
+        "predict": "predict {model} {test}",
+        "predict -o xlsx": "predict {model} {test} -o {work}/out.xlsx",
+        "evaluate --report": "evaluate {model} {test} --report {work}/report.html",
+        "words": "words {model}",
+        "words INPUT": "words {model} {test}",
+        "explain": "explain {model} --text good",
+        "info": "info {model}",
+        "audit": "audit {train}",
+        "compare": "compare {train}",
+    }
+    print_header("Seconds", *sizes)
+    found = {}
+    for name, line in lines.items():
+        for size, (train, test) in sizes.items():
+            paths = {"train": train, "test": test, "model": WORK / f"{size}.model", "work": WORK}
+            found[name, size] = timed(
+                TEXTCLF, *(word.format(**paths) for word in line.split())
+            ).seconds
+        print_row(name, *(f"{found[name, size]:.2f}" for size in sizes))
+    extra = found["evaluate --report", "imdb"] - found["predict", "imdb"]
+    return [
+        ("evaluate --report, imdb: seconds more than predict", extra, "<=", 3),
+        ("audit, imdb: times train", found["audit", "imdb"] / found["train", "imdb"], "<=", 4),
+        ("compare, imdb: seconds", found["compare", "imdb"], "<=", 180),
+        ("textclf --help: seconds", timed(TEXTCLF, "--help", runs=9).seconds, "<=", 0.15),
+    ]
+
+
+def mail():
+    mails, folder, model = data.mails(), data.mails_ten_times(), WORK / "mail.model"
+    renames = [f"--relabel={path.parent.name}={label}" for path, label, _ in mails]
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(WORK / "empty-cache")}
+    shutil.rmtree(cold["NUMBA_CACHE_DIR"], ignore_errors=True)
+    (profile := WORK / "speed.profile").unlink(missing_ok=True)
+    timed(TEXTCLF, "learn", profile, *(f"--{label}={path}" for path, label, _ in mails[:5_000]))
+
+    def median(*command):
+        return sorted(timed(TEXTCLF, *command, stdin=path) for path, _, _ in mails[5_000::70])[7]
+
+    costs = {
+        "train, 6,046 mails": timed(
+            TEXTCLF, "train", data.unpacked("spamassassin"), *set(renames), "-o", model
+        ),
+        "predict, 60,460 mails": timed(
+            TEXTCLF, "predict", model, folder, "--format", "fasttext", runs=3
+        ),
+        "bogofilter -b, the same": timed(
+            *train_bogofilter(mails), stdin=listing(sorted(folder.iterdir())), runs=3
+        ),
+        "filter": median("filter"),
+        "filter, empty Numba cache": timed(TEXTCLF, "filter", stdin=mails[0][0], env=cold),
+        "filter, 5,000-lesson profile": median("filter", profile),
+        "learn, 5,000-lesson profile": median("learn", profile, "--label", "spam"),
+    }
+    print_header("Mail", "Cost")
+    for name, cost in costs.items():
+        print_row(name, cost)
+    _, ours, theirs, warm, first, _, learning = (cost.seconds for cost in costs.values())
+    return [
+        ("predict, mail: times as fast as bogofilter", theirs / ours, ">=", 2),
+        ("filter: seconds", warm, "<=", 0.4),
+        ("filter, first run: seconds", first, "<=", 2),
+        ("learn: seconds", learning, "<=", 1.5),
+    ]
+
+
+if __name__ == "__main__":
+    from server import server
+
+    sections = {
+        section.__name__: section for section in (tables, python_api, commands, mail, server)
+    }
+    timed(
+        TEXTCLF, "train", data.table("imdb", "train"), "--model", "mlp", "--epochs", "1"
+    )  # Compiles.
+    print_targets([target for name in sys.argv[1:] or sections for target in sections[name]()])

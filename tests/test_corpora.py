@@ -1,0 +1,137 @@
+"""Claims that need the public corpora. The figures themselves come from benchmarks/."""
+
+import csv
+import email
+import io
+import random
+import re
+import tarfile
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+from test_filter import without_marks
+from test_profiles import taught
+from test_server import exchange, request, serving
+
+import textclf
+from textclf.mail.marking import marked
+from textclf.mail.scoring import score_message
+from textclf.readers.mime import parse_mail
+from textclf.training.audit import audit
+from textclf.training.corpus import Corpus
+
+
+@pytest.fixture(scope="module")
+def imdb(corpora):
+    return [
+        textclf.read(corpora / "aclImdb.tar.xz" / "aclImdb" / part) for part in ("train", "test")
+    ]
+
+
+@pytest.fixture(scope="module")
+def imdb_model(imdb):
+    return textclf.train(imdb[0])
+
+
+@pytest.fixture(scope="module")
+def mails(corpora):
+    """Raw bytes, label and fold, in order of arrival."""
+    with tarfile.open(corpora / "spamassassin.tar.xz") as archive:
+        files = {
+            m.name.partition("/")[2]: archive.extractfile(m).read() for m in archive if m.isfile()
+        }
+    index = csv.DictReader(io.StringIO(files["index.tsv"].decode()), delimiter="\t")
+    return [(files[row["path"]], row["label"], int(row["fold"])) for row in index]
+
+
+@pytest.fixture(scope="module")
+def documents(mails):
+    parsed = [parse_mail(raw).document for raw, _, _ in mails]
+    for document, (_, label, _) in zip(parsed, mails, strict=True):
+        document.label = label
+    return parsed
+
+
+def roc_loss(documents, probabilities):
+    return 1 - roc_auc_score([d.label == "spam" for d in documents], probabilities)
+
+
+def test_published_tables_read_whole(corpora):
+    folder = corpora / "as-published"
+    for name, count in ("SMSSpamCollection", 5_574), ("spam.csv", 5_572):
+        info = textclf.train(textclf.read(folder / name)).info
+        assert info["documents"] == count and info["validation"]["accuracy"] > 0.98
+    options = {"text_column": "Review Text", "label_column": "Rating"}
+    assert len(textclf.read(folder / "clothing-reviews.csv.gz", **options)) == 23_486
+    assert len(textclf.read(corpora / "spamassassin.tar.xz")) == 6_046
+
+
+def test_imdb_accuracy_size_and_calibration(imdb, imdb_model):
+    result = textclf.evaluate(imdb_model, imdb[1])
+    assert result.accuracy >= 0.922 and result.calibration_error <= 0.03
+    assert len(imdb_model.as_bytes()) <= 5_000_000
+    assert textclf.evaluate(textclf.train(imdb[0], model="mlp"), imdb[1]).accuracy >= 0.915
+
+
+def test_deleting_the_first_term_lowers_the_probability(imdb, imdb_model):
+    lowered = 0
+    for document in random.Random(0).sample(imdb[1], 200):
+        why = imdb_model.explain(document)
+        pattern = r"\s*".join(map(re.escape, why.contributions[0].term.split()))
+        shorter = re.sub(rf"(?<!\w){pattern}(?!\w)", " ", document.text, flags=re.I)
+        after = imdb_model.predict_proba([shorter])[0, imdb_model.labels.index(why.prediction)]
+        lowered += after < why.probability
+    assert lowered >= 190
+
+
+def test_audit_finds_flipped_labels(imdb):
+    flipped = {d.id for d in random.Random(0).sample(imdb[0], len(imdb[0]) // 20)}
+    labels = [(d.label == "pos") != (d.id in flipped) for d in imdb[0]]
+    assert sum(one.id in flipped for one in audit(Corpus.of(imdb[0], labels))[:500]) >= 440
+
+
+def test_five_folds_of_mail(mails, documents):
+    folds, spam = np.array([fold for _, _, fold in mails]), np.zeros(len(mails))
+    for fold in set(folds):
+        model = textclf.train([documents[n] for n in np.flatnonzero(folds != fold)])
+        spam[folds == fold] = model.predict_proba(
+            documents[n] for n in np.flatnonzero(folds == fold)
+        )[:, 1]
+    assert roc_loss(documents, spam) <= 0.00031 / 2
+    is_spam = np.array([d.label == "spam" for d in documents])
+    assert (spam[~is_spam] >= 0.97).sum() <= 4 and (spam[is_spam] < 0.97).sum() <= 151
+
+
+def test_a_profile_learns_a_mailbox_that_its_base_never_saw(documents, mail_file, tmp_path):
+    earlier, later = documents[:3_023], documents[3_023:]
+    model = taught(tmp_path / "p", mail_file, earlier)
+    assert roc_loss(later, model.predict_proba(later)[:, 1]) <= 0.0079 / 2
+
+
+def test_marking_is_exact_and_every_route_agrees(corpora, mails, documents):
+    model = textclf.load("spam")
+    with serving() as server:
+        for (raw, _, _), verdict in zip(mails, model.predict(documents), strict=True):
+            score = score_message(model, raw)
+            assert score.is_spam == (verdict == "spam")
+            assert without_marks(output := marked(raw, score)) == without_marks(raw)
+            assert (
+                exchange(server.spamd, request("PROCESS", raw)).split(b"\r\n\r\n", 1)[1] == output
+            )
+
+
+def test_plain_mail_reads_as_the_standard_library_reads_it(mails, documents):
+    compared = 0
+    for (raw, _, _), document in zip(mails, documents, strict=True):
+        message = email.message_from_bytes(raw)
+        is_plain = "text/plain" in message.get("content-type", "text/plain").lower()
+        if (
+            is_plain
+            and not message.is_multipart()
+            and (body := message.get_payload(decode=True)).isascii()
+        ):
+            if b"\x1b" not in body and not message.defects:
+                compared += 1
+                assert "".join(document.text.split()).endswith("".join(body.decode().split()))
+    assert compared > 4_000

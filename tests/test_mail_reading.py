@@ -1,0 +1,169 @@
+import base64
+import io
+import tarfile
+import zipfile
+from email.message import EmailMessage
+
+import pytest
+from conftest import MAIL, mail_with
+from hypothesis import given
+from hypothesis import strategies as st
+
+import textclf
+from textclf import TextclfError
+from textclf.readers import ReadOptions, mailboxes, stream
+from textclf.readers.mime import parse_mail
+
+words = st.lists(st.text("abcé好=_?-", min_size=1, max_size=30), min_size=1, max_size=12).map(
+    " ".join
+)
+SEPARATOR = b"From a@example.com Tue Mar  5 09:00:00 2024\n"
+
+
+def text_of(raw):
+    return parse_mail(raw).document.text
+
+
+@given(
+    words,
+    st.lists(words, min_size=1, max_size=3),
+    st.sampled_from(["base64", "quoted-printable", "8bit"]),
+)
+def test_what_the_standard_library_writes_is_read_back(subject, bodies, encoding):
+    message = EmailMessage()
+    message["Subject"] = subject = subject.replace("=?", "")
+    message.set_content(bodies[0], cte=encoding)
+    for body in bodies[1:]:
+        message.add_attachment(body, cte=encoding, charset="gb18030", disposition="inline")
+    message.add_attachment(b"\0binary", "application", "pdf", filename="a.pdf")
+    raw = message.as_bytes()
+    first, *rest = text_of(raw).split("\n")
+    assert (first.replace(" ", ""), rest) == (subject.replace(" ", ""), bodies)
+    assert parse_mail(raw.replace(b"\n", b"\r\n")) == parse_mail(raw)
+
+
+fragments = st.sampled_from(
+    [
+        *(b"\n", b"\n\n", b"\r", b" ", b"--b\n", b"--b--\n", b"\xff", b"\0", b"=", b"<b", b"QQ"),
+        *(b"Content-Type: multipart/mixed; boundary=b\n", b"Content-Type: message/rfc822\n"),
+        *(b"Content-Type: text/html; charset=utf-16\n", b"Content-Transfer-Encoding: base64\n"),
+        *(b"Content-Type: multipart/alternative; boundary=b\n", b"Subject: =?utf-7?b?Q?="),
+    ]
+)
+
+
+@given(st.lists(fragments, max_size=40).map(b"".join))
+def test_no_message_raises_or_loses_its_subject(junk):
+    assert text_of(b"Subject: kept\nTo: x\n" + junk).startswith("kept")
+
+
+@given(
+    st.lists(st.sampled_from(["a", "From here on", "", "From me at 10:30"]), max_size=6),
+    st.integers(1, 5),
+)
+def test_messages_out_equal_messages_in(lines, count):
+    messages = [SEPARATOR + mail_with("\n".join(lines), str(n)) + b"\n" for n in range(count)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mailboxes, "CHUNK_BYTES", 17)
+        assert list(mailboxes.split_mbox(io.BytesIO(b"".join(messages)))) == messages
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "text"),
+    [
+        ("Content-Type: text/html\n", '<p>a<span style="display: none">x</span>b</p>c', "ab\nc"),
+        ("Content-Type: text/html\n", "<div>" * 50_000 + "deep", "deep"),
+        ("Content-Type: nonsense\n", "plain", "plain"),
+        ("Content-Type: text/plain; charset=us-ascii\n", "café", "café"),
+        (
+            "Content-Transfer-Encoding: base64\n",
+            "aGVsbG8\n-- \nList footer",
+            "hello\n--\n\nList footer",
+        ),
+        ("Content-Transfer-Encoding: base64\n", "not base64 at all", "not base64 at all"),
+        ("a line that is no header\n", "body", "a line that is no header\nbody"),
+    ],
+    ids=range(7),
+)
+def test_odd_bodies(headers, body, text):
+    assert text_of(mail_with(body, "S", headers)) == f"S\n{text}"
+
+
+def test_a_character_split_between_encoded_words():
+    halves = (base64.b64encode(half).decode() for half in (b"caf\xc3", b"\xa9"))
+    assert text_of(mail_with("", "\n ".join(f"=?utf-8?B?{half}?=" for half in halves))) == "café"
+
+
+def labels_in(path, label=None):
+    return sorted(
+        (d.text.split("\n")[0], d.label) for d in stream([str(path)], ReadOptions(), label)
+    )
+
+
+@pytest.mark.parametrize("label", [None, "ham"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ["cur/1", ".Junk/cur/2", ".Sent/cur/3", ".Trash/new/4", ".Work.Old/cur/5"],
+        ["new/1", ".INBOX.Spam/new/2", ".INBOX.Drafts/cur/3", "tmp/4", ".Archive/cur/5"],
+        ["INBOX/cur/1", "Junk/cur/2", "Sent/cur/3", "Deleted Items/cur/4", "Work/cur/5"],
+        ["Inbox", "Junk", "Sent", "Trash", "Archives.sbd/2020"],
+    ],
+)
+def test_a_mailbox_labels_itself(write, tmp_path, layout, label):
+    for number, name in enumerate(layout, 1):
+        write(f"box/{name}", SEPARATOR + mail_with("x", str(number)))
+    assert labels_in(tmp_path / "box", label) == [("1", "ham"), ("2", "spam"), ("5", "ham")]
+
+
+def test_gmail_takeout_labels_itself(write):
+    filed = ["Inbox,Opened", "Spam,Unread", "Sent", "Trash", '"Not spam",Archived']
+    messages = (mail_with("x", n, f"X-Gmail-Labels: {f}\n") for n, f in enumerate(filed, 1))
+    path = write("All mail.mbox", b"\n".join(SEPARATOR + message for message in messages))
+    assert labels_in(path) == labels_in(path, "ham") == [("1", "ham"), ("2", "spam"), ("5", "ham")]
+
+
+def test_maildirs_in_label_folders(write, tmp_path):
+    for name in "spam/cur/1", "ham/new/1709629380.2":
+        write(f"mail/{name}", mail_with("x", name[-1]))
+    assert labels_in(tmp_path / "mail") == [("1", "spam"), ("2", "ham")]
+
+
+def test_new_can_be_a_label(write, tmp_path):
+    write("a/new/1.txt", "1"), write("a/old/2.txt", "2")
+    assert labels_in(tmp_path / "a") == [("1", "new"), ("2", "old")]
+
+
+@pytest.mark.parametrize("kind", ["folder", "zip", "tar.gz", "tar"])
+def test_parts_of_a_corpus_never_become_labels(write, tmp_path, kind):
+    names = [
+        "train/pos/1",
+        "train/neg/2",
+        "train/unsup/3",
+        "train/urls.txt",
+        "test/pos/4",
+        "README",
+    ]
+    files = [write(f"top/imdb/{name}", name[-1]) for name in names]
+    path = tmp_path / ("top" if kind == "folder" else f"top.{kind}")
+    if kind == "zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            for file in files:
+                archive.write(file, file.relative_to(tmp_path / "top"))
+    elif kind != "folder":
+        with tarfile.open(path, "w:" + kind[4:]) as archive:
+            archive.add(tmp_path / "top", ".")
+    with pytest.raises(TextclfError, match="imdb/train"):
+        textclf.read(path)
+    assert labels_in(path / "imdb/train") == [("1", "pos"), ("2", "neg"), ("3", None)]
+
+
+def test_a_zipped_table_is_that_table(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("SMS", "ham\tsee you there\nspam\twin a prize\nham\ton my way\n")
+    assert [d.label for d in textclf.read(tmp_path / "a.zip")] == ["ham", "spam", "ham"]
+
+
+def test_the_sample_mail_reads():
+    documents = textclf.read(MAIL)
+    assert len(documents) == 200 and all(len(d.text.split()) > 20 for d in documents)

@@ -1,0 +1,122 @@
+import json
+import random
+import sqlite3
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from conftest import MAIL, REVIEWS, TEXTCLF, mail_with, rows, run
+
+import textclf
+from textclf.model import profile
+from textclf.readers.mime import parse_mail
+
+LESSON = (
+    "The Quillfeather allotment rota for Thursday: bring the zucchini trellis. Thanks, see you."
+)
+SIMILAR = "New Quillfeather allotment rota: the zucchini trellis is mended."
+
+
+def lesson_counts(path):
+    return json.loads(run("info", path, "--json").out)["lessons"]
+
+
+def taught(path, base, documents):
+    profile.create(path, textclf.load(base), "base")
+    with profile.Profile(path) as own:
+        own.learn(documents)
+        return own.model()
+
+
+def test_one_lesson_moves_its_like_and_little_else(tmp_path):
+    lesson, similar = (parse_mail(mail_with(text)).document for text in (LESSON, SIMILAR))
+    lesson.label = "spam"
+    before, after = textclf.load("spam"), taught(tmp_path / "p", "spam", [lesson])
+    assert (before.predict([lesson]), after.predict([lesson])) == (["ham"], ["spam"])
+    others = textclf.read(MAIL / "ham")
+    shift = np.diff(
+        after.judge([similar, *others]).logits - before.judge([similar, *others]).logits
+    )
+    assert shift[0] > 4 and np.median(shift[1:]) < 0.6
+    assert after.predict(others) == before.predict(others)
+    assert "quillfeather" in [c.term for c in after.explain(similar).contributions[:10]]
+    assert after.lexicon.find("quillfeather", 1)[0].label == "spam"
+
+
+def test_repeat_replace_and_forget(tmp_path):
+    path, message = tmp_path / "p", mail_with(LESSON)
+    delivered = run("filter", stdin=b"Received: by mx\n" + message).stdout.replace(b"\n", b"\r\n")
+
+    def verdict(model=path):
+        return rows("predict", model, "-", stdin=message)[0]
+
+    run("learn", path, "--label", "spam", stdin=message)
+    first, stored = verdict(), path.read_bytes()
+    assert first["prediction"] == "spam" and path.stat().st_mode & 0o777 == 0o600
+    assert "Learned 0" in run("learn", path, "--label", "SPAM", stdin=delivered).err
+    assert path.read_bytes() == stored
+    run("filter", path, "--check", stdin=message, status=1)
+    run("learn", path, "--label", "ham", stdin=delivered)
+    assert (verdict()["prediction"], lesson_counts(path)) == ("ham", {"ham": 1, "spam": 0})
+    run("learn", path, "--forget", stdin=delivered)
+    assert verdict() == verdict("spam") and b"zucchini trellis" not in path.read_bytes()
+
+
+@pytest.mark.parametrize("kind", ["perceptron", "mlp"])
+def test_any_labels_in_any_order(tmp_path, reviews, kind):
+    textclf.train(reviews, [n % 3 for n in range(200)], model=kind).save(tmp_path / "base")
+    lessons = [textclf.Document("", d.text, str((n + 1) % 3)) for n, d in enumerate(reviews[:30])]
+    one = taught(tmp_path / "a", tmp_path / "base", lessons)
+    other = taught(tmp_path / "b", tmp_path / "base", lessons[::-1])
+    assert one.predict(lessons) == [d.label for d in lessons]
+    np.testing.assert_array_equal(one.predict_proba(reviews), other.predict_proba(reviews))
+    why = one.explain(lessons[0])
+    assert why.bias + sum(c.value for c in why.contributions) == pytest.approx(why.score, abs=1e-6)
+
+
+def test_mistakes_harm_no_file(tmp_path, review_file):
+    path, model = tmp_path / "p", review_file.read_bytes()
+    assert "ham, spam" in run("learn", path, "--label", "spma", "--text", "x", status=1).err
+    assert not path.exists()
+    assert (
+        "not a profile"
+        in run("learn", review_file, "--label", "positive", "--text", "x", status=1).err
+    )
+    assert review_file.read_bytes() == model
+    run("learn", path, REVIEWS, "--base", review_file)
+    assert "is a profile" in run("train", REVIEWS, "-o", path, status=1).err
+    assert lesson_counts(path) == {"negative": 100, "positive": 100}
+    with sqlite3.connect(path) as database:
+        database.execute("PRAGMA user_version = 2")
+    assert "Upgrade" in run("info", path, status=1).err
+
+
+def learner(path, number):
+    command = [TEXTCLF, "learn", path, "--label", "spam", "--text", f"lesson word{number}x"]
+    return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+
+def test_twenty_learners_at_once(tmp_path):
+    processes = [learner(tmp_path / "p", number) for number in range(20)]
+    assert [process.wait() for process in processes] == [0] * 20
+    assert lesson_counts(tmp_path / "p")["spam"] == 20
+    assert (
+        textclf.load(tmp_path / "p").predict(f"lesson word{n}x" for n in range(20)) == ["spam"] * 20
+    )
+
+
+def test_kill_9_loses_no_acknowledged_lesson(tmp_path):
+    path, rng, acknowledged = tmp_path / "p", random.Random(0), [0]
+    started = time.monotonic()
+    assert learner(path, 0).wait() == 0
+    usual = time.monotonic() - started
+    for number in range(1, 25):
+        process = learner(path, number)
+        time.sleep(rng.uniform(0.3, 1.0) * usual)
+        process.kill()
+        acknowledged += [number] * (process.wait() == 0)
+        texts = [f"lesson word{n}x" for n in acknowledged]
+        model = textclf.load(path)
+        assert model.info["lessons"]["spam"] >= len(texts)
+        assert model.predict(texts) == ["spam"] * len(texts)

@@ -1,0 +1,221 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import unicodedata
+
+import pandas as pd
+import pyarrow
+import pytest
+from conftest import DATA
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import textclf
+from textclf import TextclfError
+from textclf.readers.decoding import lines_of
+from textclf.readers.delimited import Dialect, records
+
+CASES = json.loads((DATA / "inputs" / "cases.json").read_text("utf-8"))
+TEXTS = ["Very good, it’s a bargain", "It broke at once", 'A "fine" café', "Too loud; too slow"] * 2
+LABELS = ["good", "bad"] * 4
+FRAME = pd.DataFrame({"text": TEXTS, "label": LABELS})
+CSV = FRAME.to_csv(index=False)
+
+
+def pairs(path, **options):
+    return [(d.text, d.label) for d in textclf.read(path, **options)]
+
+
+def plain(text):
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["about"])
+def test_files_as_people_bring_them(case):
+    flags = case.get("options", [])
+    options = {k[2:].replace("-", "_"): v for k, v in zip(flags[::2], flags[1::2], strict=True)}
+    if "refused" in case:
+        with pytest.raises(TextclfError, match="(?i): .*(" + "|".join(case["refused"]) + ")"):
+            textclf.read(DATA / "inputs" / case["input"], **options)
+        return
+    documents = textclf.read(DATA / "inputs" / case["input"], **options)
+    assert [d.label for d in documents] == case["labels"]
+    for document, pieces in zip(documents, case["contains"], strict=True):
+        assert all(plain(piece) in plain(document.text) for piece in pieces)
+        assert not any(piece in document.text for piece in case.get("lacks", []))
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(file := io.BytesIO()) as book:
+        for name, frame in sheets.items():
+            frame.to_excel(book, sheet_name=name, index=False)
+    return file.getvalue()
+
+
+SAME_TABLE = {
+    **{f"{e}.csv": CSV.encode(e) for e in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
+    **{f"sep{ord(s)}.csv": FRAME.to_csv(index=False, sep=s) for s in "\t;|"},
+    **{
+        f"{o}.json": FRAME.to_json(orient=o)
+        for o in ("records", "columns", "split", "table", "values")
+    },
+    "cr.csv": CSV.replace("\n", "\r"),
+    "crcrlf.csv": CSV.replace("\n", "\r\r\n"),
+    "no-suffix": CSV,
+    "indexed.csv": FRAME.to_csv(),
+    "no-header.csv": FRAME.to_csv(index=False, header=False),
+    "odd-names.csv": CSV.replace("text,label", "Kundenmeinung,Urteil"),
+    "titles.csv": "Export\nDate:,2024-01-02\n\n" + CSV,
+    "fastest.csv.gz": gzip.compress(CSV.encode()),
+    "a.csv.bz2": bz2.compress(CSV.encode()),
+    "a.csv.zst": pyarrow.compress(CSV.encode(), "zstd", asbytes=True),
+    "a.jsonl.xz": lzma.compress(FRAME.to_json(orient="records", lines=True).encode()),
+    "lines.json": FRAME.to_json(orient="records", lines=True),
+    "a.parquet": FRAME.to_parquet(),
+    "a.parquet.gz": gzip.compress(FRAME.to_parquet()),
+    "notes-first.xlsx": workbook(Notes=pd.DataFrame({"About": ["From the shop"]}), Data=FRAME),
+}
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_every_form_gives_the_same_documents(name, write):
+    assert pairs(write(name, SAME_TABLE[name])) == list(zip(TEXTS, LABELS, strict=True))
+
+
+def test_two_likely_sheets_are_refused(write):
+    path = write("a.xlsx", workbook(May=FRAME, June=FRAME[:6]))
+    with pytest.raises(TextclfError, match=r"May, June.*--sheet"):
+        textclf.read(path)
+    assert len(textclf.read(path, sheet="june")) == 6
+
+
+def test_two_likely_labels_are_refused_only_when_labels_matter(write):
+    path = write("a.csv", "text,mood,shop\n" + "it is fine,up,a\nit is bad,down,b\n" * 3)
+    with pytest.raises(TextclfError, match="mood, shop"):
+        textclf.read(path)
+    assert len(textclf.read(path, labels=False)) == 6
+
+
+def test_columns_are_joined_and_can_be_numbered(write):
+    path = write("a.csv", "id,title,body,stars\n007,Nice,It works,5.0\n8,Poor,It fails,1\n")
+    first, _ = textclf.read(path, text_column=["Title", "3"], relabel={"5": "positive"})
+    assert (first.id, first.text, first.label) == ("007", "Nice\nIt works", "positive")
+
+
+def test_a_late_legacy_byte_is_decoded(write):
+    data = (
+        b"text,label\n"
+        + b"plain old words,a\n" * 40_000
+        + "très bon café à côté,b\n".encode("cp1252")
+    )
+    assert pairs(write("a.csv", data))[-1] == ("très bon café à côté", "b")
+
+
+def test_one_damaged_byte_does_not_garble_utf8(write):
+    path = write("a.csv", (CSV * 1).encode() + "é à ü ö ".encode() + b"\xc3,bad\n")
+    assert pairs(path)[0][0] == TEXTS[0]
+
+
+def test_a_long_file_sorted_by_label(write):
+    rows = [f"some words number {n},{'ab'[n // 1500]}" for n in range(3_000)]
+    assert pairs(write("a.csv", "\n".join(["what,which", *rows])))[-1][1] == "b"
+
+
+def test_cells_with_more_lines_than_the_sample(write):
+    frame = pd.DataFrame({"text": ["line of text\n" * 900 + "end"] * 6, "label": ["a", "b"] * 3})
+    assert pairs(write("a.csv", frame.to_csv(index=False))) == list(map(tuple, frame.values))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Good, cheap\nBad, slow\n\nFine, I think\n"),
+        ("a.csv", "review\nGood, cheap\nBad, slow\nFine, I think\n"),
+        ("a.csv", 'review\n"Good, cheap"\n"Bad, slow"\n"Fine, I think"\n'),
+        ("a.json", '["Good, cheap", "Bad, slow", "Fine, I think"]'),
+    ],
+)
+def test_prose_is_not_split_at_its_commas(write, name, content):
+    assert [t for t, _ in pairs(write(name, content))] == [
+        "Good, cheap",
+        "Bad, slow",
+        "Fine, I think",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ('a,"never closed', '"never closed'),
+        ('a,"Hi" she said', '"Hi" she said'),
+        (r'a,"say \"no\", twice"', 'say "no", twice'),
+        ("a,one, two, three", "one, two, three"),
+    ],
+)
+def test_loose_quoting_keeps_every_row(write, row, text):
+    path = write("a.csv", f'label,text\nb,first row\n{row}\nb,next row\na,"last, row"\n')
+    assert [t for t, _ in pairs(path)] == ["first row", text, "next row", "last, row"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "text,label\nit is ok,a\none, two,b\nso so,a\n", "Row 2.*double quotes"),
+        ("a.jsonl", '{"text": "a b"}\n{"text": \n', "Line 2"),
+        ("a.jsonl", '{"text": "a b", "label": ["x", "y"]}\n', "more than one label"),
+        ("a.json", "[" * 100_000, "nesting"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-20], "cut short"),
+        ("a.xlsx", SAME_TABLE["notes-first.xlsx"][:900], "damaged"),
+        ("a.csv", "text,label\n", "no documents"),
+        ("a.csv", "a,b\n1,2\n3,4\n", "--text-column"),
+    ],
+    ids=range(8),
+)
+def test_refusals_name_the_cause(write, name, content, message):
+    with pytest.raises(TextclfError, match=message):
+        textclf.read(write(name, content))
+
+
+cells = st.text(st.sampled_from('ab é",;\t\n\\\u2028'), max_size=12)
+
+
+@given(
+    st.lists(st.tuples(cells, st.sampled_from(["x", "y"])), min_size=1), st.sampled_from(",;\t|")
+)
+def test_rows_out_equal_rows_in(tmp_path_factory, table, separator):
+    # A cell whose every line has a tab cannot be told from rows with stray quotes.
+    assume(separator != "\t" or not any("\t" in text and "\n" in text for text, _ in table))
+    path = tmp_path_factory.getbasetemp() / "round-trip.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=separator).writerows([("text", "label"), *table])
+    assert pairs(path) == [(text.strip(), label) for text, label in table]
+
+
+@given(st.lists(st.text(st.sampled_from('ab ",'), min_size=1, max_size=9), min_size=1))
+def test_quotes_never_join_the_rows_of_an_unquoted_tsv(texts):
+    lines = [f"x\t{text}" for text in texts]
+    assert len(list(records(iter(lines), Dialect("\t", 2)))) == len(lines)
+
+
+@given(st.lists(st.text("aé好", max_size=5), min_size=2), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_lines_do_not_depend_on_the_line_end(lines, end):
+    data = "".join(f"{line}.{end}" for line in lines).encode()
+    assert list(lines_of(io.BytesIO(data))) == [f"{line}." for line in lines]
+
+
+pieces = st.sampled_from(
+    [*b'a,;\t"\n\r{}[]: \xff\0'.decode("latin-1"), "text", "label", "__label__", "1"]
+)
+
+
+@given(st.lists(pieces, max_size=40), st.sampled_from(["csv", "tsv", "txt", "json", "jsonl"]))
+def test_any_bytes_give_documents_or_a_considered_refusal(tmp_path_factory, parts, suffix):
+    path = tmp_path_factory.getbasetemp() / f"any.{suffix}"
+    path.write_bytes("".join(parts).encode("latin-1"))
+    try:
+        assert textclf.read(path)
+    except TextclfError as error:
+        assert "cannot be read" not in str(error)  # The catch-all, which would hide a bug.
