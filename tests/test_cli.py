@@ -15,7 +15,10 @@ from conftest import MAIL, REVIEWS, TEXTCLF, rows, run
 
 import textclf
 
-ODD = 'id,text,note,Prediction\n007,"=cmd|\' /C calc\'!A0",-5,x\n2,,@x,y\n3,"wonderful \x1b[2J\x9b\nnew",1.50,z\n'
+ODD = (
+    "id,text,note,Prediction\n007,=cmd|' /C calc'!A0,-5,x\n2,,@x,y\n"
+    '3,"wonderful \x1b[2J\x9b\nnew",1.50,z\n'
+)
 
 
 def test_train_shows_accuracy_baseline_and_words(tmp_path):
@@ -85,7 +88,10 @@ def test_a_model_survives_an_interrupted_run(write, number):
         next(line for line in process.stderr if "Training on" in line)
         time.sleep(1.5)
         process.send_signal(number)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
+        try:
+            assert "Traceback" not in process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
     assert process.returncode and path.read_text() == "old"
 
 

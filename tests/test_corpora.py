@@ -125,13 +125,10 @@ def test_plain_mail_reads_as_the_standard_library_reads_it(mails, documents):
     compared = 0
     for (raw, _, _), document in zip(mails, documents, strict=True):
         message = email.message_from_bytes(raw)
-        is_plain = "text/plain" in message.get("content-type", "text/plain").lower()
-        if (
-            is_plain
-            and not message.is_multipart()
-            and (body := message.get_payload(decode=True)).isascii()
-        ):
-            if b"\x1b" not in body and not message.defects:
-                compared += 1
-                assert "".join(document.text.split()).endswith("".join(body.decode().split()))
+        if "text/plain" not in message.get("content-type", "text/plain").lower():
+            continue
+        body = message.get_payload(decode=True)
+        if body and body.isascii() and b"\x1b" not in body and not message.defects:
+            compared += 1
+            assert "".join(document.text.split()).endswith("".join(body.decode().split()))
     assert compared > 4_000

@@ -222,7 +222,8 @@ def test_reload_tell_off_logs_and_sigterm(tmp_path, mail_file):
             exchange(server.spamd, b"Zanzibar\r\n"),
         )
 
-        post = b'POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16\r\n\r\n{"texts": ["a"]}'
+        post = b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16\r\n\r\n"
+        post += b'{"texts": ["a"]}'
         halves = [(server.spamd, request("CHECK", SPAM), b"EX_OK"), (server.http, post, b"200 OK")]
         sockets = [socket.create_connection(("127.0.0.1", port), 60) for port, _, _ in halves]
         for connection, (_, sent, _) in zip(sockets, halves, strict=True):

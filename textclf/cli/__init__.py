@@ -16,6 +16,7 @@ from textclf.cli import apply, labelled, mail
 from textclf.cli.common import NoteHandler, note
 from textclf.errors import TextclfError
 
+INTERRUPTED = 130
 TEMPORARY_FAILURE = 75  # The only status that makes a mail server retry, and not bounce.
 
 
@@ -40,6 +41,8 @@ for command in (*apply.COMMANDS, *labelled.COMMANDS, *mail.COMMANDS):
 def main() -> NoReturn:
     _prepare_process()
     status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        os._exit(status)  # A normal exit would wait for the threads that are still training.
     gc.freeze()  # Else Python spends up to half a second tidying what is about to vanish.
     sys.exit(status)
 
@@ -61,7 +64,7 @@ def _explain_failure(error: BaseException, expect_anything: bool) -> int:
         error.show()
         return error.exit_code
     if isinstance(error, click.Abort | KeyboardInterrupt):
-        return 128 + signal.SIGINT
+        return INTERRUPTED
     if isinstance(error, SystemExit | BrokenPipeError):  # As after `| head`.
         _abandon_output()
     elif isinstance(error, TextclfError):

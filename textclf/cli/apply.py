@@ -186,9 +186,9 @@ def words(
     if not terms:
         return note("The model has no such terms.")
     show(terminal.term_lines(terms) if form == "table" else _json_rows(terms))
-    if form == "table" and find is None and not headers:
-        if apart := model.lexicon.tops(labels, min(top, 10), headers=True):
-            show(["", *terminal.term_lines(apart, "header feature")])
+    lists_both = form == "table" and find is None and not headers
+    if lists_both and (apart := model.lexicon.tops(labels, min(top, 10), headers=True)):
+        show(["", *terminal.term_lines(apart, "header feature")])
 
 
 def _json_rows(rows: Iterable[Any]) -> Iterable[str]:

@@ -23,7 +23,7 @@ class Calibration:
 
 
 def calibrate(scores: Floats, targets: Ints, weights: Floats, shift: bool = True) -> Calibration:
-    """Fit to held-out scores by cross-entropy. Without `shift`, the likeliest label never changes."""
+    """Fit to held-out scores by cross-entropy. Without `shift`, no verdict changes."""
     from scipy.optimize import minimize
 
     count, labels = scores.shape

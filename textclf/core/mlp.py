@@ -28,7 +28,7 @@ def backpropagate(
     errors, right = softmax(sums[-1]), (np.arange(len(targets)), targets)
     loss = -float(weights @ np.log(np.maximum(errors[right], 1e-300)))
     errors[right] -= 1
-    deltas = [errors * weights[:, None]]
+    deltas: list[Floats] = [errors * weights[:, None]]
     for layer, hidden in zip(network.weights[:0:-1], inputs[::-1], strict=True):
         deltas.insert(0, (deltas[0] @ layer.T) * activation.slope_at_output(hidden))
     return loss, deltas, inputs

@@ -46,7 +46,7 @@ class Network:
 
     def sums(self, first_product: Floats) -> list[Floats]:
         """Each layer's Wx + b, given the first layer's Wx."""
-        sums = [first_product + self.biases[0]]
+        sums: list[Floats] = [first_product + self.biases[0]]
         for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             sums.append(ACTIVATIONS[self.activation].apply(sums[-1]) @ weights + bias)
         return sums

@@ -86,7 +86,7 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
         if not kept.all():
             terms, counts = terms.narrowed(kept), counts.narrowed(kept)
         self.terms_ = terms
-        vars(self).pop("vocabulary_", None)
+        self.__dict__.pop("vocabulary_", None)
         return self._matrix(counts)
 
     def transform(self, raw_documents: Iterable[object]) -> Matrix:

@@ -13,7 +13,6 @@ import numpy as np
 from textclf.core.rows import Ints, Rows
 from textclf.core.threads import cores, in_threads
 from textclf.features.batches import TermSettings, TokenBatch, batches, spellings
-from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, PHRASE, Trie, keys_of
 from textclf.features.vocabulary import Vocabulary
 
@@ -41,9 +40,16 @@ def discover(
         HEADER: 2,
     }
     is_term = depths >= np.array([shortest[root] for root in sorted(shortest)])[roots]
-    vocabulary = Vocabulary(settings, search.words, search.trie, is_term)
-    counts = in_threads(vocabulary.count_tokens, search.hand_over())
+    vocabulary = Vocabulary(settings, list(search.numbers), search.trie, is_term)
+    counts = in_threads(partial(_count, vocabulary), search.hand_over())
     return vocabulary, Rows.stack(counts, len(vocabulary))
+
+
+def _count(vocabulary: Vocabulary, pair: tuple[TokenBatch, Ints]) -> Rows:
+    batch, symbols = pair
+    if vocabulary.settings.char_range:
+        batch.words = [vocabulary.words[symbol] for symbol in symbols.tolist()]
+    return vocabulary.count_tokens(batch, symbols)
 
 
 @dataclass
@@ -51,26 +57,22 @@ class _Search:
     min_count: int
     limit: int | None
     trie: Trie = field(default_factory=Trie.empty)
-    words: list[str] = field(default_factory=list)
-    _numbers: dict[str, int] = field(default_factory=dict)
+    numbers: dict[str, int] = field(default_factory=dict)
     _batches: list[tuple[TokenBatch, Ints]] = field(default_factory=list)
 
     def add(self, batch: TokenBatch) -> None:
-        numbers = self._numbers
-        new = [word for word in dict.fromkeys(batch.words) if word not in numbers]
-        numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
-        self.words += new
-        symbols = list(map(numbers.__getitem__, batch.words))
-        batch.words = list(map(self.words.__getitem__, symbols))  # One copy of each string.
+        numbers = self.numbers
+        symbols = [numbers.setdefault(word, len(numbers)) for word in batch.words]
+        batch.words = []  # Else each batch would hold its own copy of every common word.
         self._batches.append((batch, np.array(symbols, np.int32)))
 
-    def hand_over(self) -> Iterator[TokenBatch]:
+    def hand_over(self) -> Iterator[tuple[TokenBatch, Ints]]:
         """The batches, each freed as soon as it has been counted."""
         while self._batches:
-            yield self._batches.pop(0)[0]
+            yield self._batches.pop(0)
 
     def grow_phrases(self, longest: int) -> None:
-        counts = np.zeros(len(self.words), np.int64)
+        counts = np.zeros(len(self.numbers), np.int64)
         for batch, symbols in self._batches:
             local = np.bincount(batch.texts.symbols + 1, minlength=len(symbols) + 1)[1:]
             np.add.at(counts, symbols, local)
@@ -80,9 +82,9 @@ class _Search:
             self._grow_from(partial(self._longer_phrases, depth))
 
     def grow_fragments(self, longest: int) -> None:
-        letters = spellings(self.words)
+        letters = spellings(list(self.numbers))
         for depth in range(longest):
-            keys = np.sort(self._extensions(letters, FRAGMENT, depth))
+            keys = np.sort(self._extensions(letters.symbols, FRAGMENT, depth))
             self._grow(*_runs(keys, 1))  # Counted once a word, so `min_count` cannot apply.
 
     def grow_headers(self) -> None:
@@ -91,7 +93,7 @@ class _Search:
         self._grow_from(self._header_words)
 
     def _longer_phrases(self, depth: int, batch: TokenBatch, symbols: Ints) -> Ints:
-        return self._extensions(batch.texts.renamed(symbols), PHRASE, depth)
+        return self._extensions(batch.texts.renamed(symbols).symbols, PHRASE, depth)
 
     def _header_words(self, batch: TokenBatch, symbols: Ints) -> Ints:
         names = self.trie.children(HEADER, symbols[batch.field_names])
@@ -100,13 +102,12 @@ class _Search:
         keys: Ints = keys_of(parents, words)[(words >= 0) & (parents >= 0)]
         return keys
 
-    def _extensions(self, sequences: Sequences, root: int, depth: int) -> Ints:
+    def _extensions(self, symbols: Ints, root: int, depth: int) -> Ints:
         """A key for each run of `depth + 1` symbols whose start and end are both in the trie."""
-        symbols = sequences.symbols
         if depth == 0:
             first: Ints = keys_of(root, symbols[symbols >= 0])
             return first
-        nodes = self.trie.walk(sequences, root, depth)[:, -1]
+        nodes = self.trie.walk(symbols, root, depth)[-1]
         starts = np.flatnonzero((nodes[:-1] | nodes[1:]) >= 0)
         keys: Ints = keys_of(nodes[starts], symbols[starts + depth])
         return keys

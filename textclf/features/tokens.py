@@ -120,7 +120,7 @@ def _scan(
             first, start = points[i], i
             kind = kinds[first]
             i += 1
-            if kind == SPACE or kind == INVISIBLE or kind == MARK:
+            if kind in (SPACE, INVISIBLE, MARK):
                 continue
             digest = (first * multiplier) & 0xFFFFFFFF
             while i < stop:

@@ -8,10 +8,10 @@ import numpy as np
 from textclf import limits
 from textclf.core.kernel import kernel_calling
 from textclf.core.rows import Bools, Ints
-from textclf.features.tokens import Sequences
 
 PHRASE, FRAGMENT, HEADER = ROOTS = range(3)
 NONE = -1
+UNRESOLVED = -2
 
 
 def keys_of(parents: Any, symbols: Any) -> Any:
@@ -19,9 +19,9 @@ def keys_of(parents: Any, symbols: Any) -> Any:
     return parents * np.int64(1 << 32) + symbols
 
 
-def _slot(parent: Any, symbol: Any, mask: int) -> Any:
-    mixed = parent * 1_935_289_751 + symbol * 1_103_515_249
-    return ((mixed ^ (mixed >> 19)) & 0xFFFFFFFF) * 1_597_334_677 >> 24 & mask
+def _slot(key: Any, slots: int) -> Any:
+    """A hash that stays within 63 bits, so that Python, NumPy and Numba agree on it."""
+    return ((key >> 32) * 1_935_289_751 + (key & 0x7FFFFFFF) * 1_327_217_885) >> 7 & (slots - 1)
 
 
 class Trie:
@@ -46,7 +46,8 @@ class Trie:
 
     def pruned(self, wanted: Bools) -> tuple["Trie", Bools]:
         """The wanted nodes and their ancestors, and which old nodes those are."""
-        kept, nodes = wanted.copy(), np.flatnonzero(wanted)
+        kept = wanted.copy()
+        nodes: Ints = np.flatnonzero(wanted)
         kept[: len(ROOTS)] = True
         while len(nodes):
             nodes = self.parents[nodes]
@@ -68,66 +69,61 @@ class Trie:
 
     def paths(self, nodes: Ints) -> Ints:
         """Each node's symbols as a row, padded on the left with NONE."""
-        columns = []
+        columns: list[Ints] = []
         while (nodes >= len(ROOTS)).any() or not columns:
             columns.append(self.symbols[nodes])
             nodes = np.maximum(self.parents[nodes], 0)
         return np.stack(columns[::-1], axis=1)
 
-    def walk(self, sequences: Sequences, roots: Ints | int, depth: int) -> Ints:
-        """Row i holds the nodes for the 1, 2, ... `depth` symbols from position i, or NONE."""
-        starts = np.empty(len(sequences.bounds) - 1, np.int32)
-        starts[:] = roots
-        found = np.full((len(sequences.symbols), depth), NONE, np.int32)
-        table, mask = self.table
-        _walk.sized(2 * found.size)(
-            *(table, mask, self.parents, self.symbols),
-            *(sequences.symbols, sequences.bounds, starts, depth, found),
-        )
+    def walk(self, symbols: Ints, roots: Ints | int, depth: int) -> Ints:
+        """Row d holds the node for the d + 1 symbols from each position, or NONE."""
+        found = np.empty((depth, len(symbols)), np.int32)
+        parents = np.full(len(symbols), roots, np.int32)
+        for level, nodes in enumerate(found):
+            size = max(len(symbols) - level, 0)
+            _step.sized(2 * size)(*self.table, parents, symbols[level:], nodes[:size])
+            nodes[size:] = NONE
+            parents = nodes
         return found
 
     def children(self, parents: Ints | int, symbols: Ints) -> Ints:
-        singles = Sequences(symbols.astype(np.int32), np.arange(len(symbols) + 1))
-        return self.walk(singles, parents, 1)[:, 0]
+        nodes: Ints = self.walk(symbols, parents, 1)[0]
+        return nodes
 
     @cached_property
-    def table(self) -> tuple[Ints, int]:
-        """Nodes hashed with linear probing, 0 where empty. Sorting lays it out with no loop."""
-        mask = (1 << (2 * len(self)).bit_length()) - 1
-        nodes = np.arange(len(ROOTS), len(self))
-        parents, symbols = self.parents[len(ROOTS) :], self.symbols[len(ROOTS) :]
-        ordered = keys_of(_slot(parents.astype(np.int64), symbols.astype(np.int64), mask), nodes)
+    def table(self) -> tuple[Ints, Ints]:
+        """Nodes hashed with linear probing, 0 where empty, and each node's key.
+
+        Sorting lays the table out with no loop, so a small job needs no Numba for it.
+        """
+        keys = keys_of(self.parents, self.symbols)
+        slots, nodes = 1 << (2 * len(self)).bit_length(), np.arange(len(ROOTS), len(self))
+        ordered = keys_of(_slot(keys[len(ROOTS) :], slots), nodes)
         ordered.sort()
         places = np.maximum.accumulate((ordered >> 32) - nodes) + nodes
-        table = np.zeros(max(mask, int(places.max(initial=0))) + 2, np.int32)
+        table = np.zeros(slots + len(self), np.uint32)
         table[places] = ordered & 0x7FFFFFFF
-        return table, mask
+        return table, keys
 
 
 @kernel_calling(_slot)
-def _walk(
-    table: Ints,
-    mask: int,
-    parents: Ints,
-    last_symbols: Ints,
-    symbols: Ints,
-    bounds: Ints,
-    roots: Ints,
-    depth: int,
-    found: Ints,
-) -> None:
-    """One depth at a time, so that lookups do not wait for each other's memory."""
-    for run in range(len(roots)):
-        for level in range(depth):
-            for i in range(bounds[run], bounds[run + 1] - level):
-                parent = found[i, level - 1] if level else roots[run]
-                symbol = symbols[i + level]
-                if parent < 0 or symbol < 0:
-                    continue
-                slot = _slot(parent, symbol, mask)
-                while table[slot]:
-                    node = table[slot]
-                    if last_symbols[node] == symbol and parents[node] == parent:
-                        found[i, level] = node
-                        break
-                    slot += 1
+def _step(table: Ints, keys: Ints, parents: Ints, symbols: Ints, found: Ints) -> None:
+    """Find each parent's child by its symbol.
+
+    The first probes have no branch, so their reads of memory overlap. The few that meet another
+    key are marked, and go on probing in a second pass.
+    """
+    slots = len(table) - len(keys)
+    for i in range(len(found)):
+        key = (parents[i] << 32) + symbols[i]
+        is_valid = (parents[i] | symbols[i]) >= 0
+        node = table[_slot(key * is_valid, slots)] * is_valid
+        miss = UNRESOLVED if node else NONE
+        found[i] = node if (keys[node] == key) & is_valid else miss
+    for i in range(len(found)):
+        if found[i] == UNRESOLVED:
+            key = (parents[i] << 32) + symbols[i]
+            slot = _slot(key, slots) + 1
+            while table[slot] and keys[table[slot]] != key:
+                slot += 1
+            found[i] = table[slot] if table[slot] else NONE

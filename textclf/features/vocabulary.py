@@ -20,7 +20,7 @@ FRAGMENT_PREFIX = "chars:"
 
 
 class Hits(NamedTuple):
-    """The nodes that start at each position of some sequences."""
+    """For each length and each position in some sequences, the node that starts there."""
 
     nodes: Ints
     bounds: Ints
@@ -103,9 +103,9 @@ class Vocabulary:
         if not self.settings.char_range:
             return np.zeros((len(words), values.shape[1]))
         nodes, bounds = self._fragment_hits(words)
-        columns = self.columns[nodes.ravel()]
+        columns = self.columns[nodes.T.ravel()]
         found = columns != NONE
-        bounds = np.append(0, np.cumsum(found))[bounds * nodes.shape[1]]
+        bounds = np.append(0, np.cumsum(found))[bounds * len(nodes)]
         ones = np.ones(bounds[-1], np.float32)
         return Rows(ones, columns[found].view(np.uint32), bounds, len(self)).dot(values)
 
@@ -115,50 +115,50 @@ class Vocabulary:
 
     def _header_hits(self, batch: TokenBatch, symbols: Ints) -> Hits:
         names = self.trie.children(HEADER, symbols[batch.field_names])
-        hits = self._hits(batch.fields.renamed(symbols), names, 1)
+        hits = self._hits(
+            batch.fields.renamed(symbols), np.repeat(names, np.diff(batch.fields.bounds)), 1
+        )
         return Hits(hits.nodes, hits.bounds[batch.field_bounds])
 
     def _hits(self, sequences: Sequences, roots: Ints | int, depth: int) -> Hits:
-        return Hits(self.trie.walk(sequences, roots, depth), sequences.bounds)
+        return Hits(self.trie.walk(sequences.symbols, roots, depth), sequences.bounds)
 
     def count(self, documents: Sequence[Document]) -> Rows:
         """How often each term occurs in each document."""
-        return self.count_tokens(TokenBatch.of(documents, self.settings))
+        batch = TokenBatch.of(documents, self.settings)
+        return self.count_tokens(batch, self.symbols_of(batch.words))
 
     def count_all(self, items: Iterable[object]) -> Rows:
         return Rows.stack(in_threads(self.count, batches(items)), len(self))
 
-    def count_tokens(self, batch: TokenBatch) -> Rows:
-        symbols = self.symbols_of(batch.words)
-        blocks = [self.phrase_hits(batch, symbols), self._header_hits(batch, symbols)]
-        blocks.append(self._fragment_hits(batch.words))
-        hits = self.columns.take(np.concatenate([block.nodes.ravel() for block in blocks]))
-        starts = np.cumsum([0, *(block.nodes.size for block in blocks)])
-        phrases, headers, words = (
-            start + block.bounds * block.nodes.shape[1]
-            for start, block in zip(starts, blocks, strict=False)
-        )
-        work = int(starts[2])
+    def count_tokens(self, batch: TokenBatch, symbols: Ints) -> Rows:
+        """`symbols` is this vocabulary's number for each of the batch's words."""
+        phrases, words = self.phrase_hits(batch, symbols), self._fragment_hits(batch.words)
+        headers = self._header_hits(batch, symbols)
+        work, height = phrases.nodes.size + headers.nodes.size, len(phrases.bounds) - 1
         if self.settings.char_range:
-            work += int(np.append(np.diff(words), 0)[batch.texts.symbols].sum())
-        room = min(work, len(self) * (len(phrases) - 1))
+            lengths = np.append(np.diff(words.bounds), 0)
+            work += int(lengths[batch.texts.symbols].sum()) * len(words.nodes)
+        room = min(work, len(self) * height)
         values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
-        bounds = np.zeros(len(phrases), np.int64)
+        bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(self), np.int32)
         _collect.sized(work)(
-            *(hits, phrases, headers, words, batch.texts.symbols, batch.texts.bounds),
-            *(np.zeros(len(self), np.int32), values, columns, bounds),
+            *(*phrases, *headers, *words, batch.texts.symbols),
+            *(self.columns, places, values, columns, bounds),
         )
         return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(self))
 
 
 @Kernel
 def _collect(
-    hits: Ints,
-    phrase_bounds: Ints,
+    phrases: Ints,
+    token_bounds: Ints,
+    headers: Ints,
     header_bounds: Ints,
+    fragments: Ints,
     word_bounds: Ints,
     tokens: Ints,
-    token_bounds: Ints,
+    column_of: Ints,
     places: Ints,
     values: Floats,
     columns: Ints,
@@ -174,20 +174,21 @@ def _collect(
         token_count = token_bounds[row + 1] - first - 1 if len(word_bounds) > 1 else 0
         for piece in range(-2, token_count):
             if piece == -2:
-                run = hits[phrase_bounds[row] : phrase_bounds[row + 1]]
+                hits, start, stop = phrases, first, token_bounds[row + 1]
             elif piece == -1:
-                run = hits[header_bounds[row] : header_bounds[row + 1]]
+                hits, start, stop = headers, header_bounds[row], header_bounds[row + 1]
             else:
                 word = tokens[first + piece]
-                run = hits[word_bounds[word] : word_bounds[word + 1]]
-            for k in range(len(run)):
-                column = run[k]
-                if column < 0:
-                    continue
-                if places[column] > row_start:
-                    values[places[column] - 1] += 1.0
-                else:
-                    values[size], columns[size] = 1.0, column
-                    size += 1
-                    places[column] = size
+                hits, start, stop = fragments, word_bounds[word], word_bounds[word + 1]
+            for length in range(len(hits)):
+                for k in range(start, stop):
+                    column = column_of[hits[length, k]]
+                    if column < 0:
+                        continue
+                    if places[column] > row_start:
+                        values[places[column] - 1] += 1.0
+                    else:
+                        values[size], columns[size] = 1.0, column
+                        size += 1
+                        places[column] = size
         bounds[row + 1] = size

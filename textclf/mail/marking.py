@@ -55,7 +55,7 @@ def marked(message: bytes, score: Score) -> bytes:
 
 
 def _uses_crlf(message: bytes) -> bool:
-    """Going by the first header, since a delivery agent adds its separator with its own line end."""
+    """Going by the first header, since a delivery agent adds a separator with its own line end."""
     start = message.find(b"\n") + 1 if message.startswith(b"From ") else 0
     end = message.find(b"\n", start)
     return end > 0 and message[end - 1 : end] == b"\r"

@@ -14,7 +14,7 @@ from textclf.readers.mime import parse_mail
 def require_spam_label(model: Model) -> int:
     if (index := spam_index(model.labels)) is None:
         raise TextclfError(
-            f"Filtering needs a model with the label 'spam'; this has: {', '.join(model.labels[:9])}. "
+            f"Filtering needs the label 'spam'; this model has: {', '.join(model.labels[:9])}. "
             "Train with --spam and --ham, or with --relabel."
         )
     return index

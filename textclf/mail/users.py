@@ -33,7 +33,8 @@ class Users:
         if path is None or not path.exists():
             return self.shared.current()
         with self._lock:
-            watched = self._recent[path] = self._recent.pop(path, None) or WatchedModel(path)
+            watched = self._recent.setdefault(path, WatchedModel(path))
+            self._recent.move_to_end(path)
             if len(self._recent) > PROFILES_IN_MEMORY:
                 self._recent.popitem(last=False)
         return watched.current()

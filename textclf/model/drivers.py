@@ -72,7 +72,7 @@ class _Tally:
         document = self._documents[rows[self._choices[rows] == index][0]]
         batch = TokenBatch.of([document], vocabulary.settings, spans=True)
         nodes = vocabulary.phrase_hits(batch, vocabulary.symbols_of(batch.words)).nodes
-        first, extra = np.argwhere(nodes == vocabulary.nodes[column])[0]
+        extra, first = np.argwhere(nodes == vocabulary.nodes[column])[0]
         start, stop = (
             max(batch.spans[first, 0] - CONTEXT, 0),
             batch.spans[first + extra, 1] + CONTEXT,

@@ -36,7 +36,7 @@ class Credit:
     def add(self, scorer: Scorer, document: Document, direction: Floats) -> None:
         vocabulary = scorer.vocabulary
         batch = TokenBatch.of(within_reach([document], scorer.reach), vocabulary.settings, True)
-        counts = vocabulary.count_tokens(batch)
+        counts = vocabulary.count_tokens(batch, vocabulary.symbols_of(batch.words))
         shares = scorer.network.contributions(scorer.weighting.apply(counts), direction)
         self._add_terms(scorer, counts.columns[shares != 0], shares[shares != 0])
 
@@ -68,7 +68,7 @@ class Credit:
 
     def pushes(self) -> list[tuple[int, int, float]]:
         """In order, and without the word that a scorer's reach cut short."""
-        longest = {start: stop for start, stop in sorted(self.spans)}
+        longest = dict(sorted(self.spans))
         return [(start, stop, self.spans[start, stop]) for start, stop in longest.items()]
 
 
@@ -76,8 +76,8 @@ def _phrase_pushes(scorer: Scorer, batch: TokenBatch, each_time: Floats) -> Floa
     """Each phrase's share, split evenly among its tokens."""
     vocabulary = scorer.vocabulary
     nodes = vocabulary.phrase_hits(batch, vocabulary.symbols_of(batch.words)).nodes
-    pushes = np.zeros(len(nodes))
-    for length, shares in enumerate(each_time[vocabulary.columns[nodes]].T, 1):
+    pushes = np.zeros(nodes.shape[1])
+    for length, shares in enumerate(each_time[vocabulary.columns[nodes]], 1):
         pushes += np.convolve(shares, np.full(length, 1 / length))[: len(pushes)]
     return pushes[:-1]
 

@@ -78,9 +78,16 @@ class Model(Contents):
         empty = np.sum([scorer.network.empty_scores() for scorer in self.scorers], axis=0)
         bias = float(self.calibration.logits(empty) @ direction) if prediction.known else score
         return Explanation(
-            *(document.id, prediction.label, self.labels[rival], prediction.probability),
-            *(prediction.known, score, bias, credit.contributions(), document.text),
-            credit.pushes(),
+            id=document.id,
+            prediction=prediction.label,
+            against=self.labels[rival],
+            probability=prediction.probability,
+            known=prediction.known,
+            score=score,
+            bias=bias,
+            contributions=credit.contributions(),
+            text=document.text,
+            pushes=credit.pushes(),
         )
 
     @cached_property

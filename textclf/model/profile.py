@@ -139,7 +139,7 @@ class Profile:
         return changed
 
     def _refit(self) -> None:
-        """The slow part holds no lock. Of the fits that race, the one of the latest lessons wins."""
+        """The slow part holds no lock. Of fits that race, that of the latest lessons wins."""
         with self._transaction() as database:
             revision, fitted = database.execute("SELECT * FROM revisions").fetchone()
             if fitted >= revision:

@@ -58,7 +58,7 @@ class Verdicts:
     def choices(self) -> Ints:
         """The index of each document's label."""
         if len(self.labels) > 2:
-            return self.logits.argmax(axis=1)
+            return np.asarray(self.logits.argmax(axis=1))
         positive = positive_index(self.labels)
         threshold = 0.5 if self.threshold is None else self.threshold
         return np.where(self.probabilities[:, positive] >= threshold, positive, 1 - positive)

@@ -24,7 +24,7 @@ def read(
     """The documents in files, folders and archives. `labels=False` looks for no label column."""
     text_columns = [text_column] if isinstance(text_column, str) else text_column
     options = ReadOptions(text_columns, label_column, sheet, labels)
-    documents = stream(map(os.fspath, paths), options)
+    documents = stream([os.fspath(path) for path in paths], options)
     return unify_spellings(list(relabelled(documents, relabel or {})))
 
 

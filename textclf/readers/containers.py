@@ -53,7 +53,7 @@ def split_at_file(name: str) -> tuple[str, Parts]:
     while path and not os.path.exists(path) and os.path.basename(path):
         path, last = os.path.split(path)
         inside = (last, *inside)
-    if inside and not os.path.isfile(path) or not name:
+    if (inside and not os.path.isfile(path)) or not name:
         raise TextclfError("No such file or folder. Check the path.")
     return path, inside
 

@@ -195,7 +195,7 @@ class FileReader:
 
     def _mail_label(self, source: Source, filed: Filed | None) -> str | None:
         if filed is Filed.SPAM:
-            return filed.value  # Even under --ham.
+            return "spam"  # Even under --ham.
         by_place = source.place.label if source.place else None
         return self.label or (filed.value if filed else by_place)
 

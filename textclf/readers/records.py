@@ -75,7 +75,7 @@ def _table(records: Iterator[Any]) -> Table:
 def _flat(record: Any, depth: int = NESTING) -> dict[str, Any]:
     if not isinstance(record, dict):
         return {"text": record}
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         if isinstance(value, dict) and depth:
             flat |= {f"{name}.{inner}": v for inner, v in _flat(value, depth - 1).items()}

@@ -60,10 +60,9 @@ def peek(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
     head = stream.read(HEAD_BYTES)
     if len(head) < HEAD_BYTES:
         return head, io.BytesIO(head)
-    if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
-        if stream.seekable():
-            stream.seek(-len(head), io.SEEK_CUR)
-            return head, stream
+    if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
+        stream.seek(-len(head), io.SEEK_CUR)
+        return head, stream
     return head, _relayed(stream, head, int)
 
 

@@ -56,7 +56,7 @@ def as_texts(rows: Iterable[Cells]) -> columns.Sample:
 
 
 def _has_content(row: Cells) -> bool:
-    for cell in row:  # noqa: SIM110 - A generator costs as much as parsing the row.
+    for cell in row:
         if cell is not None and cell != "" and not (isinstance(cell, str) and cell.isspace()):
             return True
     return False

@@ -64,7 +64,7 @@ def _dialect(
         is_prose = dialect.spaced and (len(rows) < 5 or len(rows[0]) == 1)
         is_data = len(rows) > 1 and not is_prose and columns.has_label_or_number_column(rows)
         is_clear = dialect.separator == "\t" or (is_table and not dialect.spaced)
-        if is_named and not (is_prose and len(rows[0]) == 1) or is_data or is_clear:
+        if (is_named and not (is_prose and len(rows[0]) == 1)) or is_data or is_clear:
             return dialect._replace(width=len(rows[start])) if has_header else dialect
     # One column: no separator splits it, though quotes still hold a cell's lines together.
     return delimited.Dialect("\x1f", 1) if is_table else None

@@ -14,7 +14,7 @@ from textclf.reporting.plain import json_text, one_line, table
 from textclf.reporting.summary import percent
 
 OWN_COLUMNS = ("prediction", "probability", "known")
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?%?")
 
 

@@ -113,7 +113,8 @@ def _shown(value: object) -> str:
 
 def comparison_lines(result: "Comparison") -> Iterator[str]:
     baseline = percent(result.baseline)
-    yield f"{result.folds} folds of {result.documents:,} documents. Majority baseline: {baseline}.\n"
+    yield f"{result.folds} folds of {result.documents:,} documents. Majority baseline: {baseline}."
+    yield ""
     rows = [
         [
             *(one.name, percent(one.accuracy), " to ".join(map(percent, one.accuracy_interval))),

@@ -70,7 +70,7 @@ def compare(corpus: Corpus, seed: int = 0) -> Comparison:
 
 
 def _ours(counted: Counted, recipe: Recipe, fold: Ints) -> Ints:
-    return fit(counted, recipe, fold).scores.argmax(axis=1)
+    return np.asarray(fit(counted, recipe, fold).scores.argmax(axis=1))
 
 
 def _theirs(corpus: Corpus, matrix: Matrix, pipeline: Any, fold: Ints) -> Ints:

@@ -23,6 +23,7 @@ ONLY_FOR = {
 
 SHORT_TEXT_TOKENS = 100
 SMALL_CORPUS_TOKENS = 1_500_000
+HUGE_CORPUS = 100_000
 FEW_MAILS = 500
 MOST_TERMS = 300_000
 MOST_WEIGHTS = 4_000_000
@@ -55,6 +56,8 @@ class Options:
         _require(is_short, f"ngrams must be from 1 to {limits.NGRAM_LENGTH}.")
         fits = all(1 <= units <= limits.LAYER_UNITS for units in self.hidden or ())
         _require(fits, f"A hidden layer must have from 1 to {limits.LAYER_UNITS} units.")
+        _require(0 <= (self.margin or 0) < np.inf, "margin must be zero or more.")
+        _require(0 <= (self.dropout or 0) < 1, "dropout must be at least 0 and less than 1.")
         _require(self.max_terms is None or self.max_terms > 0, "max_terms must be 1 or more.")
         _require(
             not (self.textbook and self.tune), "--textbook leaves nothing for --tune. Drop one."
@@ -136,13 +139,13 @@ def _by_rule(corpus: Corpus, options: Options) -> Recipe:
     lengths = np.diff(tokenize(sample).sequences.bounds) - 1
     is_short = bool(np.median(lengths) < SHORT_TEXT_TOKENS)
     is_small = lengths.mean() * len(with_text) < SMALL_CORPUS_TOKENS
-    labels = len(corpus.labels)
+    labels, epochs = len(corpus.labels), 10 if len(corpus) < HUGE_CORPUS else 5
     recipe = Recipe(
         fragments=is_short,
         min_df=1 if is_small else 2,
         phrase_emphasis=1.0 if is_short else 0.7,
         bayes=Recipe.bayes if options.average else 0.0,
-        epochs=10 if options.model == "perceptron" else None,
+        epochs=epochs if options.model == "perceptron" else None,
         margin=2.0 if labels == 2 else 4.0,
         hidden=(16 if labels <= 8 else 64,),
     )
