@@ -116,7 +116,7 @@ def balanced(documents: list[Document]) -> list[Document]:
 def sentiment(left_out: str = "") -> textclf.Model:
     weights = {"imdb": 0.5, "amazon": 1.0, "mr": 1.0, "clothing-stars": 1.0, "cr": 1.0}
     sources = {n: (balanced(review_source(n)), w) for n, w in weights.items() if n != left_out}
-    sources["short-reviews"] = textclf.read(HERE / "short-reviews.tsv"), 1.5
+    sources["short-reviews"] = textclf.read(HERE / "short-reviews.tsv"), 6.0
     return build(sources)
 
 
@@ -135,6 +135,7 @@ def spam() -> textclf.Model:
         "spamassassin": (in_english(spamassassin()), 1.0),
         "enron": (in_english(as_texts(table("enron"))), 0.3),
         "recent-spam": (in_english(as_texts(recent("spam")[0])), 1.0),
+        "sample-mail": (as_texts(textclf.read(HERE / "mail")), 2.0),
         "modern-mail": (textclf.read(HERE / "modern-mail"), 2.0),
     }
     return replace(build(sources), threshold=SPAM_THRESHOLD)
@@ -152,8 +153,11 @@ def print_sentiment_figures() -> None:
         documents = review_source(name, "test")
         model = sentiment(left_out=name)
         ours = balanced_accuracy(documents, model.predict(documents))
-        theirs = [["negative", "positive"][vader(d.text)["compound"] > 0] for d in documents]
-        print(f"{name} left out: {ours:.1f}%, VADER {balanced_accuracy(documents, theirs):.1f}%")
+        scores = np.array([vader(d.text)["compound"] for d in documents])
+        # A text with no word that VADER knows scores zero. It goes whichever way suits VADER.
+        answers = (np.where(is_up, "positive", "negative") for is_up in (scores > 0, scores >= 0))
+        theirs = max(balanced_accuracy(documents, some) for some in answers)
+        print(f"{name} left out: {ours:.1f}%, VADER {theirs:.1f}%")
 
 
 def print_spam_figures() -> None:

@@ -1,3 +1,4 @@
+import joblib
 import numpy as np
 import pytest
 import reference
@@ -161,3 +162,16 @@ def test_text_classifier_keeps_the_labels_type(reviews):
     search = GridSearchCV(textclf.TextClassifier(), {"ngrams": [1, 2]}, cv=2).fit(texts, labels)
     assert search.predict(["wonderful, perfect", "terrible, awful"]).tolist() == [10, 9]
     assert search.predict_proba(["wonderful, perfect"])[0, 1] > 0.5
+
+
+def test_training_goes_on_after_joblib(tmp_path):
+    X, y, _ = random_problem(0, 3)
+    joblib.dump(model := SoftmaxMLP(epochs=1).fit(X, y), tmp_path / "m")
+    a, b = (m.partial_fit(X, y).predict_proba(X) for m in (model, joblib.load(tmp_path / "m")))
+    np.testing.assert_array_equal(a, b)
+
+
+def test_numpy_options_and_large_weights(reviews):
+    labels, weights = [d.label for d in reviews], np.full(len(reviews), 1e6)
+    odd = textclf.TextClassifier(ngrams=np.int64(2)).fit(reviews, labels, weights)
+    assert odd.model_.as_bytes() == textclf.train(reviews, ngrams=2).as_bytes()

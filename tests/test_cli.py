@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -84,7 +85,8 @@ def test_errors_are_short_and_come_first(write, tmp_path, arguments, message):
 def test_a_model_survives_an_interrupted_run(write, number):
     path = write("m", "old")
     command = [TEXTCLF, "train", REVIEWS, "-o", path, "--model", "mlp", "--epochs", "100000"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         next(line for line in process.stderr if "Training on" in line)
         time.sleep(1.5)
         process.send_signal(number)

@@ -121,3 +121,11 @@ def test_the_procmail_recipe(write, tmp_path, mail_file):
     )
     assert b"X-Spam-Flag: YES" in junk.read_bytes()
     assert sorted(without_marks(m).strip() for m in inbox) == sorted([HAM.strip(), SPAM.strip()])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on address space")
+def test_a_long_message_under_dovecots_memory_limit():
+    message = mail_with("Minutes of the meeting follow. " * 12_000)
+    command = f"ulimit -v {256 * 1024}; {TEXTCLF} filter"
+    done = subprocess.run(command, shell=True, input=message, capture_output=True)
+    assert (done.returncode, without_marks(done.stdout)) == (0, message)

@@ -167,3 +167,14 @@ def test_a_zipped_table_is_that_table(tmp_path):
 def test_the_sample_mail_reads():
     documents = textclf.read(MAIL)
     assert len(documents) == 200 and all(len(d.text.split()) > 20 for d in documents)
+
+
+def test_spamassassins_wrapper_is_not_the_message():
+    wrapper = "X-Spam-Flag: YES\nContent-Type: multipart/mixed; boundary=b\n"
+    inner = "Content-Type: message/rfc822; x-spam-type=original\n\n" + mail_with("Buy").decode()
+    assert text_of(mail_with(f"--b\n\nA report\n--b\n{inner}--b--", "S", wrapper)) == "Hello\nBuy"
+
+
+def test_batches_above_label_folders(write, tmp_path):
+    write("a/2023/spam/1.txt", "1"), write("a/2024/ham/2.txt", "2")
+    assert labels_in(tmp_path / "a") == [("1", "spam"), ("2", "ham")]

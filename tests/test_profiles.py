@@ -2,6 +2,7 @@ import json
 import random
 import sqlite3
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -54,7 +55,7 @@ def test_repeat_replace_and_forget(tmp_path):
     run("learn", path, "--label", "spam", stdin=message)
     first, stored = verdict(), path.read_bytes()
     assert first["prediction"] == "spam" and path.stat().st_mode & 0o777 == 0o600
-    assert "Learned 0" in run("learn", path, "--label", "SPAM", stdin=delivered).err
+    assert "Learned 0" in run("learn", path, "--label", "SPAM", stdin=delivered).out
     assert path.read_bytes() == stored
     run("filter", path, "--check", stdin=message, status=1)
     run("learn", path, "--label", "ham", stdin=delivered)
@@ -94,7 +95,7 @@ def test_mistakes_harm_no_file(tmp_path, review_file):
 
 def learner(path, number):
     command = [TEXTCLF, "learn", path, "--label", "spam", "--text", f"lesson word{number}x"]
-    return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL)
 
 
 def test_twenty_learners_at_once(tmp_path):
@@ -120,3 +121,22 @@ def test_kill_9_loses_no_acknowledged_lesson(tmp_path):
         model = textclf.load(path)
         assert model.info["lessons"]["spam"] >= len(texts)
         assert model.predict(texts) == ["spam"] * len(texts)
+
+
+def test_a_short_lesson_does_not_condemn_mail_that_shares_a_word(tmp_path):
+    lesson = parse_mail(mail_with("Please see the attached.", extra="Message-ID: <3@x>\n")).document
+    lesson.label = "spam"
+    others = [parse_mail(mail_with("Dinner on Friday?")).document, *textclf.read(MAIL / "ham")]
+    assert (
+        taught(tmp_path / "p", "spam", [lesson]).predict([lesson, *others])
+        == ["spam"] + ["ham"] * 101
+    )
+
+
+def test_loading_keeps_this_processs_lock(tmp_path):
+    taught(path := tmp_path / "p", "spam", [])
+    grab = f"import sqlite3; sqlite3.connect({str(path)!r}, 0).execute('BEGIN IMMEDIATE')"
+    with sqlite3.connect(path) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        textclf.load(path)
+        assert b"locked" in subprocess.run([sys.executable, "-c", grab], capture_output=True).stderr

@@ -219,3 +219,49 @@ def test_any_bytes_give_documents_or_a_considered_refusal(tmp_path_factory, part
         assert textclf.read(path)
     except TextclfError as error:
         assert "cannot be read" not in str(error)  # The catch-all, which would hide a bug.
+
+
+AWKWARD = {
+    "joined.csv": "\n".join(CSV.splitlines()[:5])
+    + '\n\ufeff"text","label"\n'
+    + "\n".join(CSV.splitlines()[5:]),
+    "survey.csv": CSV.replace(
+        "text,label\n", 'Q1,Q2\nWhy?,How was it?\n"{""ImportId"":1}","{""ImportId"":2}"\n'
+    ),
+    "details.csv": CSV.replace("text,label", "Report,Reviews\nCategory,Phones\n\nOpinion,Mood"),
+    "r.tsv": FRAME.set_axis(range(1, 9)).to_csv(sep="\t", index_label=False),
+    "dos.csv": CSV + "\x1a",
+    "2024/a.csv": CSV,
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_rows_that_are_not_data_and_labels_that_are_not_labels(name, write, tmp_path):
+    write(name, AWKWARD[name])
+    assert pairs(tmp_path) == list(zip(TEXTS, LABELS, strict=True))
+
+
+def test_loose_lines_rejoin_their_text(write):
+    path = write("a.tsv", "pos\tone two\nthree four\nneg\tfive six\n" + "pos\tseven or eight\n" * 6)
+    assert pairs(path)[:2] == [("one two\nthree four", "pos"), ("five six", "neg")]
+
+
+def test_merged_label_cells_label_each_row(tmp_path):
+    pd.DataFrame({"label": list("aabb"), "n": range(4), "text": TEXTS[:4]}).set_index(
+        ["label", "n"]
+    ).to_excel(tmp_path / "a.xlsx")
+    assert [label for _, label in pairs(tmp_path / "a.xlsx")] == list("aabb")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CSV.encode() + "déçu à côté,bad\n".encode("cp1252"), "mixes UTF-8"),
+        ("text,label,note\nGood, I think,a\nBad one,b\nFine one,a\n", "more cells"),
+        ("<html><table><tr><td>text", "HTML"),
+    ],
+    ids=range(3),
+)
+def test_what_would_be_misread_is_refused(write, content, message):
+    with pytest.raises(TextclfError, match=message):
+        textclf.read(write("a.csv", content))

@@ -109,6 +109,8 @@ def _output_format(output: str, form: str | None, inputs: Inputs, model_name: st
 def _with_threshold(model: "Model", threshold: float | None) -> "Model":
     if threshold is not None and len(model.labels) > 2:
         raise TextclfError("--threshold needs a model with two labels. Use --unsure-below.")
+    if threshold != threshold:
+        raise click.BadParameter("It must be a number.", param_hint="--threshold")
     return model if threshold is None else replace(model, threshold=threshold)
 
 

@@ -35,6 +35,14 @@ def show(lines: Iterable[str]) -> None:
         sys.stdout.write(line + "\n")
 
 
+def refuse_built_in_name(path: str) -> None:
+    """A file of that name would be written, and then never read."""
+    from textclf.model import BUILT_IN
+
+    if path in BUILT_IN:
+        raise TextclfError(f"'{path}' names a built-in model. Choose another, such as my-{path}.")
+
+
 @dataclass(frozen=True)
 class Inputs:
     """The arguments and options that say what to read."""

@@ -13,6 +13,7 @@ from textclf.cli.common import (
     json_option,
     model_argument,
     note,
+    refuse_built_in_name,
     seed_option,
     show,
     takes_inputs,
@@ -97,7 +98,7 @@ def train(
     if test:
         result = evaluate(trained.model, tests, keep_text=bool(report) and not no_text)
         show(["", "On the test input", *terminal.evaluation_lines(result)])
-    _write_report(result, report, output or "model", test or inputs.names)
+    _write_report(result, report, output or "A model", test or inputs.names)
 
 
 def _test_inputs(inputs: Inputs, test: tuple[str, ...]) -> Inputs:
@@ -109,6 +110,7 @@ def _check_outputs(inputs: Inputs, model: str | None, report: str | None, *other
     from textclf.model.storage import check_replaceable
 
     if model:
+        refuse_built_in_name(model)
         inputs.check_not_overwritten(model, *others)
         check_writable(model)
         check_replaceable(model)

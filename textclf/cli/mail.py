@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from textclf import limits
-from textclf.cli.common import Inputs, note, show, takes_inputs
+from textclf.cli.common import Inputs, note, refuse_built_in_name, show, takes_inputs
 from textclf.errors import TextclfError
 
 PORT = click.IntRange(0, 65_535)
@@ -50,13 +50,12 @@ def filter_(model_name: str, check: bool) -> int:
 )
 def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str | None) -> None:
     """Teach PROFILE the right label for INPUT, by default standard input."""
-    from textclf.model import BUILT_IN, load, profile
+    from textclf.model import load, profile
     from textclf.readers.labels import find_label, labelled, with_text
 
     if forget and label:
         raise click.UsageError("Give --label or --forget, not both.")
-    if path in BUILT_IN:
-        raise TextclfError(f"'{path}' is a built-in model. Name a file, such as my.profile.")
+    refuse_built_in_name(path)
     inputs = inputs if inputs.names or inputs.text else replace(inputs, paths=["-"])
     documents = list(with_text(inputs.documents(not forget, label)))
     if not documents:
@@ -73,7 +72,7 @@ def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str 
         profile.create(path, model, base or "spam")
     with profile.Profile(path) as own:
         changed = own.forget(lessons) if forget else own.learn(lessons)
-    note(f"{'Forgot' if forget else 'Learned'} {changed:,} of {len(lessons):,}.")
+    show([f"{'Forgot' if forget else 'Learned'} {changed:,} of {len(lessons):,}."])
 
 
 @click.command()

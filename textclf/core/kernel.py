@@ -48,7 +48,10 @@ class Kernel(Generic[P, R]):
 
     def _compiled(self, *arguments: Any) -> R:
         if self._dispatcher is None:
-            self._load()
+            try:
+                self._load()
+            except (ImportError, OSError, MemoryError):  # As under a mail server's memory limit.
+                return self._interpreted(*arguments)
         try:
             return cast(R, self._dispatcher(*arguments))
         except (pickle.UnpicklingError, EOFError):  # A damaged cache; this empties it.

@@ -51,9 +51,12 @@ class MlpTrainer:
         biases: list[Floats] = [np.full(size, 0.1) for size in sizes[1:]]  # No ReLU starts dead.
         self.network = Network(weights, biases, activation)
         self._rng = rng
-        self._dense = [*weights[1:], *biases]
         self._dense_squares = [np.full(array.shape, 1e-12) for array in self._dense]
         self._sparse_squares = 1e-12
+
+    @property
+    def _dense(self) -> list[Floats]:
+        return [*self.network.weights[1:], *self.network.biases]
 
     def epoch(
         self, rows: Rows, targets: Ints, weights: Floats, order: Ints, dropout: float
@@ -65,7 +68,7 @@ class MlpTrainer:
             chosen = order[start : start + BATCH_ROWS]
             batch = rows.take(chosen, dropout, self._rng)
             loss += self._step(batch, targets[chosen], weights[chosen], rate)
-        return loss / float(weights[order].sum())
+        return loss and loss / float(weights[order].sum())
 
     def _step(self, batch: Rows, targets: Ints, weights: Floats, rate: float) -> float:
         loss, deltas, inputs = backpropagate(self.network, batch, targets, weights)

@@ -83,5 +83,10 @@ class Network:
         shares: Floats = row.values * (self.weights[0][row.columns] @ pull)
         return shares
 
+    def times(self, factor: float) -> "Network":
+        """The same network with its scores multiplied."""
+        weights = [*self.weights[:-1], self.weights[-1] * factor]
+        return Network(weights, [*self.biases[:-1], self.biases[-1] * factor], self.activation)
+
     def with_first_layer(self, weights: Floats) -> "Network":
         return Network([weights, *self.weights[1:]], self.biases, self.activation)

@@ -76,6 +76,8 @@ class Rows:
 
     def dot(self, weights: Floats, chosen: Ints | None = None) -> Floats:
         """The chosen rows (by default all) times a dense matrix."""
+        if len(weights) != self.width:  # The kernel does not check.
+            raise ValueError(f"The rows have {self.width} features, and the model {len(weights)}.")
         chosen = np.arange(len(self)) if chosen is None else chosen
         product = np.zeros((len(chosen), weights.shape[1]))
         run = _multiply.sized(self.steps(len(chosen)) * weights.shape[1])

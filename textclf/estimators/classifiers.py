@@ -73,6 +73,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> tuple[Rows, Ints, Floats]:
         require(self.epochs is None or is_count(self.epochs), "epochs", "1 or more")
         self._check_parameters()
+        if is_first:
+            self.__dict__.pop("network_", None)  # A fit that fails must not leave the last one's.
         X, y = validate_data(self, X, y, reset=is_first, **MATRIX_CHECKS)
         check_classification_targets(y)
         rows = as_rows(X)

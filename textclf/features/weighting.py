@@ -27,6 +27,8 @@ class Weighting:
 
     def apply(self, counts: Rows) -> Rows:
         """New values on the same columns."""
+        if len(self.scales) != counts.width:  # The kernel does not check.
+            raise ValueError(f"The rows have {counts.width} terms, and not {len(self.scales)}.")
         source = 1 + np.log(counts.values) if self.frequency == "log" else counts.values
         values = np.empty(len(source), source.dtype)
         _weigh.sized(2 * len(source))(

@@ -28,7 +28,7 @@ def locate(name: PathLike) -> Path:
 def load(name: PathLike) -> Model:
     """Open a model file, a profile, or the built-in model "sentiment" or "spam"."""
     path = locate(name)
-    if storage.is_database(path):
+    if name not in BUILT_IN and storage.is_database(path):
         from textclf.model.profile import Profile
 
         with Profile(path) as profile:

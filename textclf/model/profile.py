@@ -33,7 +33,7 @@ CREATE TABLE base (name TEXT NOT NULL, model BLOB NOT NULL);
 CREATE TABLE lessons (digest BLOB PRIMARY KEY, label TEXT NOT NULL, content TEXT NOT NULL,
                       base_scores BLOB NOT NULL);
 CREATE TABLE revisions (lessons INTEGER NOT NULL, correction INTEGER NOT NULL);
-CREATE TABLE correction (model BLOB NOT NULL, lesson_counts TEXT NOT NULL);
+CREATE TABLE correction (model BLOB NOT NULL);
 INSERT INTO revisions VALUES (0, 0);
 """
 
@@ -103,11 +103,17 @@ class Profile:
     def model(self) -> Model:
         """The base model with the correction on top."""
         with self._transaction() as database:
-            row = database.execute("SELECT model, lesson_counts FROM correction").fetchone()
-            counts = dict.fromkeys(self.base.labels, 0) | (json.loads(row[1]) if row else {})
-        added = Model.from_bytes(row[0], str(self._path)).scorers if row else []
-        info = self.base.info | {"base": self._base_name, "lessons": counts}
-        return replace(self.base, scorers=[*self.base.scorers, *added], info=info)
+            row = database.execute("SELECT model FROM correction").fetchone()
+        base, none = self.base, dict.fromkeys(self.base.labels, 0)
+        info = base.info | {"base": self._base_name, "lessons": none}
+        if row is None:
+            return replace(base, info=info)
+        added = Model.from_bytes(row[0], str(self._path))
+        faded = [
+            replace(s, network=s.network.times(added.info["base_weight"])) for s in base.scorers
+        ]
+        info["lessons"] = none | added.info["lessons"]
+        return replace(base, scorers=[*faded, *added.scorers], info=info)
 
     def learn(self, documents: Iterable[Document]) -> int:
         """Learn each document's label. Return how many lessons were new or changed."""
@@ -153,17 +159,17 @@ class Profile:
             if database.execute(claim, {"new": revision}).rowcount:
                 database.execute("DELETE FROM correction")
                 if correction:
-                    database.execute("INSERT INTO correction VALUES (?, ?)", correction)
+                    database.execute("INSERT INTO correction VALUES (?)", [correction])
 
-    def _correction(self, rows: list[tuple[str, str, bytes]]) -> tuple[bytes, str]:
+    def _correction(self, rows: list[tuple[str, str, bytes]]) -> bytes:
         labels, contents, scores = zip(*rows, strict=True)
         pairs = map(json.loads, contents)
         lessons = [Document("", text, None, headers) for text, headers in pairs]
         targets = np.array([self.base.labels.index(label) for label in labels])
         base_scores = np.frombuffer(b"".join(scores), "<f8").reshape(len(rows), -1)
-        scorer = fit_correction(self.base, lessons, targets, base_scores)
-        model = replace(self.base, scorers=[scorer], info={})
-        return model.as_bytes(), json.dumps(Counter(labels))
+        scorer, base_weight = fit_correction(self.base, lessons, targets, base_scores)
+        info = {"lessons": Counter(labels), "base_weight": base_weight}
+        return replace(self.base, scorers=[scorer], info=info).as_bytes()
 
     @contextmanager
     def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:

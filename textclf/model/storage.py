@@ -1,9 +1,12 @@
-"""The model file: a zip of JSON and NumPy arrays. docs/model-file.md gives the format."""
+"""The model file: a zip of JSON and NumPy arrays. docs/file-formats.md gives the format."""
 
 import json
 import os
+import sqlite3
 import zipfile
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -24,7 +27,6 @@ from textclf.readers.streams import Expansion
 
 FORMAT = "textclf-model"
 FORMAT_VERSION = 1
-SQLITE_SIGNATURE = b"SQLite format 3\0"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,10 +42,15 @@ class Contents:
 
 
 def is_database(path: PathLike) -> bool:
-    if not os.path.isfile(path):
+    """Only SQLite may open a profile: closing it any other way drops this process's locks."""
+    if not os.path.isfile(path) or not os.path.getsize(path) or not os.access(path, os.R_OK):
         return False
-    with open(path, "rb") as file:
-        return file.read(len(SQLITE_SIGNATURE)) == SQLITE_SIGNATURE
+    with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", 0, uri=True)) as file:
+        try:
+            file.execute("PRAGMA schema_version")
+        except sqlite3.DatabaseError as error:
+            return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
+    return True
 
 
 def check_replaceable(path: PathLike) -> None:
@@ -123,8 +130,8 @@ def read(file: IO[bytes], name: str) -> Contents:
         raise type(error)(f"{name}: {error}") from None
     except Exception as error:  # Whatever is wrong inside it, the remedy is the same.
         raise TextclfError(
-            f"{name} is damaged, or is not a textclf model ({error}). "
-            "Name a file that `textclf train -o` wrote, or train it again."
+            f"{name} is damaged, or is not a textclf model or profile ({error}). "
+            "Name a file that `train -o` or `learn` wrote, or make it again."
         ) from error
 
 

@@ -1,4 +1,4 @@
-"""Finding a table's header, and its text, label and id columns, as a person would."""
+"""Finding a table's text, label and id columns, as a person would."""
 
 import re
 import unicodedata
@@ -7,10 +7,8 @@ from dataclasses import dataclass
 
 from textclf.errors import TextclfError
 from textclf.readers.document import ReadOptions
-from textclf.readers.labels import label_key
 
 SAMPLE_ROWS = 1_000
-TITLE_ROWS = 20
 # In each list an earlier pattern outranks a later one. They match names with "_" as a space.
 TEXT_NAMES = [
     re.compile(r"text|(?:review|message|comment|mail|email|full|tweet) ?(?:text|body|content)"),
@@ -28,6 +26,7 @@ LABEL_NAMES = [
 ID_NAME = re.compile(r"(?:.* )?id|index|no\.?|#|unnamed: 0")
 NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+%$€£-]*\d[\d\s.,:/%TZ+-]*|-?[\d.]+[eE][+-]?\d+")
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+")
+TIME = re.compile(r"\d\d:\d\d:\d\d")
 LETTER = re.compile(r"[^\W\d_]")
 
 Sample = list[list[str]]
@@ -53,77 +52,20 @@ def is_usual_name(cell: str) -> bool:
     return key == "id" or any(pattern.fullmatch(key) for pattern in TEXT_NAMES + LABEL_NAMES)
 
 
-def find_header(rows: Sample, options: ReadOptions) -> tuple[int, bool]:
-    """The row where the table starts, below any titles, and whether that row is a header."""
-    asked = {name_key(name) for name in [*options.text_columns, options.label_column] if name}
-    asked = {name for name in asked if not name.isdecimal()}
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = sorted(filled)[len(filled) * 2 // 3]
-    full = [n for n in range(min(len(rows), TITLE_ROWS)) if filled[n] >= min(usual, 2)]
-
-    def names_in(number: int) -> int:
-        cells = enumerate(rows[number])
-        named = [(c, cell) for c, cell in cells if name_key(cell) in asked or is_usual_name(cell)]
-        return sum(not _recurs(cell, column, rows[number + 1 :]) for column, cell in named)
-
-    best = max(full, key=names_in, default=0)
-    above_are_titles = all(filled[n] < max(usual, filled[best]) for n in range(best))
-    if names_in(best) > (0 if above_are_titles else 1):
-        return best, True
-    start = next((n for n in full if filled[n] >= usual - usual // 3), 0)
-    if start and _is_plain(rows[start]) and _is_header(rows[start], rows[start + 1 :]):
-        return start, True
-    if full and _is_header(rows[full[0]], rows[full[0] + 1 :]):
-        return full[0], True
-    # With no header, a short first row is a document, unless it is too short to be split at all.
-    return next((n for n in range(start) if len(rows[n]) > 1 and filled[n] > 1), start), False
-
-
-def _recurs(cell: str, column: int, rows: Sample) -> bool:
-    keys = {"spam", "ham"} if label_key(cell) == "spam" else {label_key(cell)}
-    same = sum(
-        len(r) > column and len(r[column]) < 80 and label_key(r[column]) in keys for r in rows
-    )
-    return same > len(rows) // 100
-
-
-def _is_plain(row: list[str]) -> bool:
-    return all(len(WORD.findall(cell[:200])) <= 3 and not _is_number(cell) for cell in row)
-
-
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return NUMBER_OR_DATE.fullmatch(cell.strip()[:100]) is not None
-
-
-def _is_header(row: list[str], below: Sample) -> bool:
-    """For a row with no name that we know: is it unlike the rows below?"""
-    cells = [(column, cell) for column, cell in enumerate(row) if cell.strip()]
-    if [cell for _, cell in cells] == [str(number) for number in range(len(cells))] != ["0"]:
-        return True  # What pandas writes for columns that have no names.
-    if len(cells) < 2 or any(_is_number(cell) or _recurs(cell, c, below) for c, cell in cells):
-        return False
-    above_numbers = any(_Column(column, below).is_numeric for column, _ in cells)
-    return above_numbers or all(_is_plain([cell]) or cell.endswith("?") for _, cell in cells)
-
-
-def is_units_row(row: list[str], below: Sample) -> bool:
-    """Whether a row only annotates the header, with cells such as "(1-5)" or "[kg]"."""
-    cells = {column: cell.strip() for column, cell in enumerate(row) if cell.strip()}
-    if all(cell[0] + cell[-1] in ("()", "[]") for cell in cells.values()):
-        return bool(below)
-    return all(not _is_number(cell) and _Column(c, below).is_numeric for c, cell in cells.items())
 
 
 def has_label_or_number_column(rows: Sample) -> bool:
     """What tells a table with no header from lines of prose that all have commas."""
-    columns = (_Column(index, rows) for index in range(max(map(len, rows))))
+    columns = (Column(index, rows) for index in range(max(map(len, rows))))
     return any(
         len(column.values) > 0.9 * len(rows) and (column.is_numeric or column.repeats)
         for column in columns
     )
 
 
-class _Column:
+class Column:
     """What a sample of one column's cells looks like."""
 
     def __init__(self, index: int, rows: Sample, name: str = "") -> None:
@@ -132,25 +74,28 @@ class _Column:
         self.values = [cell for cell in cells if cell]
         self.distinct = len({value.casefold() for value in self.values})
         count = max(len(self.values), 1)
-        self.is_numeric = sum(map(_is_number, self.values)) > 0.8 * count
+        self.is_numeric = sum(map(is_number, self.values)) > 0.8 * count
         self.words = sum(len(WORD.findall(value)) for value in self.values) / count
         self.is_sparse = len(self.values) < 0.1 * len(rows)
         self.repeats = 0 < self.distinct <= max(2, 0.6 * count) and self.words <= 5
         has_letters = any(map(LETTER.search, self.values))
         self.prose = 0.0
-        if has_letters and not self.is_numeric and not ID_NAME.fullmatch(self.key):
+        are_times = sum(len(v) < 40 and bool(TIME.search(v)) for v in self.values) > 0.8 * count
+        if has_letters and not (self.is_numeric or are_times or ID_NAME.fullmatch(self.key)):
             variety = max(self.distinct / count, 0.2)
             self.prose = self.words * variety * (len(self.values) / len(rows)) ** 0.5
 
 
 def choose_columns(names: Sequence[str], rows: Sample, options: ReadOptions) -> Choice:
-    columns = [_Column(index, rows, name) for index, name in enumerate(names)]
+    columns = [Column(index, rows, name) for index, name in enumerate(names)]
     label = None if options.label_column is None else _named(options.label_column, names)
     text = [_named(name, names) for name in options.text_columns]
     text = text or [_text_column([column for column in columns if column.index != label])]
     others = [column for column in columns if column.index not in text]
     if not options.labels:
         label = None
+    elif label is None and options.has_fallback_label:
+        label = next((c.index for c in _by_name(others, LABEL_NAMES[:2]) if c.values), None)
     elif label is None:
         label = _label_column(others)
     return Choice(text, label, next((c.index for c in others if c.key == "id"), None))
@@ -169,12 +114,12 @@ def _named(wanted: str, names: Sequence[str]) -> int:
     raise TextclfError(f"It has no column '{wanted}'. Its columns are: {_listed(names)}.")
 
 
-def _by_name(columns: list[_Column], patterns: list[re.Pattern[str]]) -> list[_Column]:
+def _by_name(columns: list[Column], patterns: list[re.Pattern[str]]) -> list[Column]:
     ranks = ([column for column in columns if rank.fullmatch(column.key)] for rank in patterns)
     return next(filter(None, ranks), [])
 
 
-def _text_column(columns: list[_Column]) -> int:
+def _text_column(columns: list[Column]) -> int:
     most = max((column.prose for column in columns), default=0)
     plausible = [c for c in columns if c.prose > most / 5 or c.key == "text"]
     likely = _by_name(plausible, TEXT_NAMES)
@@ -190,11 +135,11 @@ def _text_column(columns: list[_Column]) -> int:
     raise TextclfError(f"No column looks like text. Choose with --text-column from: {names}.")
 
 
-def _is_text(column: _Column) -> bool:
+def _is_text(column: Column) -> bool:
     return bool(_by_name([column], TEXT_NAMES))
 
 
-def _label_column(columns: list[_Column]) -> int | None:
+def _label_column(columns: list[Column]) -> int | None:
     short = [column for column in columns if column.words <= 8]
     likely = _by_name([column for column in short if column.values], LABEL_NAMES[:2])
     likely = likely or _by_name(short, LABEL_NAMES[:1])
@@ -203,7 +148,7 @@ def _label_column(columns: list[_Column]) -> int | None:
     likely = likely or _by_name(repeating, LABEL_NAMES) or _by_name(usable, LABEL_NAMES[2:3])
     varied = [column for column in repeating if column.distinct > 1]
     # A long file sorted by label shows only its first label in the sample.
-    sample_is_whole = all(len(column.values) < SAMPLE_ROWS - TITLE_ROWS for column in repeating)
+    sample_is_whole = all(len(column.values) < 0.9 * SAMPLE_ROWS for column in repeating)
     likely = likely or (varied if varied and sample_is_whole else repeating)
     likely = likely or _by_name(usable, LABEL_NAMES)
     if not likely and len(usable) == 1 and usable[0].distinct < len(usable[0].values):
@@ -214,10 +159,10 @@ def _label_column(columns: list[_Column]) -> int | None:
 
 
 def _is_date(cell: str) -> bool:
-    return len(cell) >= 8 and _is_number(cell)
+    return len(cell) >= 8 and is_number(cell)
 
 
-def _ambiguous(role: str, columns: list[_Column]) -> AmbiguousColumn:
+def _ambiguous(role: str, columns: list[Column]) -> AmbiguousColumn:
     names = ", ".join(column.name[:60] or str(column.index + 1) for column in columns[:20])
     return AmbiguousColumn(f"The {role} could be in any of: {names}. Choose with --{role}-column.")
 

@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, cast
 
 from textclf.errors import TextclfError
 from textclf.readers import layout
+from textclf.readers.decoding import encoding_of
 from textclf.readers.layout import Parts, Place
 from textclf.readers.streams import Expansion, unpacked
 
@@ -96,7 +97,13 @@ def open_zip(stream: IO[bytes], expansion: Expansion) -> "ZipFile":
 def zip_members(
     source: Source, archive: "ZipFile", expansion: Expansion, need_labels: bool
 ) -> Iterator[Source]:
-    members = {_parts(m.filename): m for m in archive.infolist() if not m.is_dir()}
+    files = [member for member in archive.infolist() if not member.is_dir()]
+    # Without the UTF-8 flag, names are in whatever encoding their computer used.
+    raw = {m: m.filename.encode("cp437") for m in files if not m.flag_bits & 0x800}
+    encoding = encoding_of(b"\n".join(raw.values()))
+    members = {
+        _parts(raw[m].decode(encoding, "replace") if m in raw else m.filename): m for m in files
+    }
     for parts, place in _places(source, sorted(members), need_labels).items():
         yield _member(source, parts, partial(archive.open, members[parts]), place, expansion)
 

@@ -7,7 +7,7 @@ from typing import IO
 import webencodings
 
 from textclf import limits
-from textclf.errors import LimitError
+from textclf.errors import LimitError, TextclfError
 
 CHUNK_BYTES = 1 << 18
 # Mail uses these. The web's list, which is otherwise the more forgiving, leaves them out.
@@ -35,7 +35,7 @@ def _is_utf8(data: bytes) -> bool:
     if b"\0" in data[:2]:
         return False
     if data.isascii():
-        return True
+        return b"\x1b$B" not in data  # Which starts Japanese in ISO-2022-JP.
     text = data.decode("utf-8", "ignore")
     valid = len(text.encode())
     return 4 * (len(data) - valid) <= valid - len(text)
@@ -63,7 +63,7 @@ def lines_of(stream: IO[bytes]) -> Iterator[str]:
         *lines, rest = text.split(end or "\n")
         yield from lines
         check_size(len(rest), "A line")
-    if rest:
+    if rest := rest.removesuffix("\x1a"):  # DOS's end of file.
         yield rest.removesuffix("\r")
 
 
@@ -73,9 +73,18 @@ def _decoded_chunks(stream: IO[bytes]) -> Iterator[str]:
     while chunk := stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES):
         # The first byte that tells encodings apart may come late in the file.
         if encoding == "utf-8" and (encoding := encoding_of(chunk)) != "utf-8":
+            _refuse_mixed_encodings(chunk, encoding)
             decoder = codecs.getincrementaldecoder(encoding)("replace")
         yield decoder.decode(chunk)
     yield decoder.decode(b"", True)
+
+
+def _refuse_mixed_encodings(chunk: bytes, encoding: str) -> None:
+    """Files joined from two sources: any one encoding would garble some of the lines."""
+    lines = [] if encoding.lower().startswith("utf") else chunk.splitlines()
+    are_utf8 = [_is_utf8(line) for line in lines if not line.isascii()]
+    if 2 * sum(are_utf8) >= len(are_utf8) > 0:
+        raise TextclfError("It mixes UTF-8 with another encoding. Save all of it as UTF-8.")
 
 
 def check_size(size: int, what: str) -> None:

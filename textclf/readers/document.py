@@ -42,6 +42,7 @@ class ReadOptions:
     label_column: str | None = None
     sheet: str | None = None
     labels: bool = True  # False when labels will not be used, so none need be found.
+    has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
 
 
 def as_document(item: object, number: int = 1) -> Document:

@@ -17,6 +17,7 @@ from textclf.readers.containers import Source
 from textclf.readers.decoding import check_size, lines_of, to_text
 from textclf.readers.document import Document, ReadOptions, notes
 from textclf.readers.mailboxes import Filed
+from textclf.readers.markup import visible_text
 from textclf.readers.mime import parse_mail
 from textclf.readers.tables import table_documents
 from textclf.readers.textfiles import text_documents
@@ -93,6 +94,10 @@ class FileReader:
             raise TextclfError(f"It is not a folder, so it holds no {'/'.join(source.inside)}.")
         if (source.place and source.place.is_message) or (suffix == ".eml" and head.strip()):
             return self._mail(source, iter([_read_message(head, stream)]))
+        if suffix == ".emlx":
+            return self._mail(
+                source, iter([mailboxes.from_apple_mail(_read_message(head, stream))])
+            )
         if mailboxes.is_mbox(head):
             return self._mail(source, mailboxes.split_mbox(stream))
         if suffix not in TABLE_SUFFIXES and mailboxes.is_message(head):
@@ -102,17 +107,17 @@ class FileReader:
     def _not_mail(
         self, source: Source, head: bytes, stream: IO[bytes], expansion: streams.Expansion
     ) -> Iterator[Document]:
-        name, suffix, options = source.name, _suffix(source.name), self._options(source)
+        name, suffix, options = source.name, _suffix(source.name), self.options
         if head.startswith(b"PAR1\x15"):
             table = records.parquet_table(streams.seekable(stream, expansion), expansion)
         elif head.startswith(OLD_OFFICE) and suffix.startswith(".xls"):
             table = workbooks.workbook_table(name, streams.seekable(stream, expansion), options)
         else:
             return self._text(source, head, stream)
-        return table_documents(name, table, options)
+        return table_documents(name, table, self._options(source))
 
     def _text(self, source: Source, head: bytes, stream: IO[bytes]) -> Iterator[Document]:
-        name, suffix, options = source.name, _suffix(source.name), self._options(source)
+        name, suffix = source.name, _suffix(source.name)
         start = to_text(head)
         if NOT_TEXT.match(head) or len(CONTROLS.findall(start, 0, 400)) > 4 + len(start[:400]) / 20:
             raise NotText("It is not text, or not a supported format. Export it as CSV or xlsx.")
@@ -121,7 +126,9 @@ class FileReader:
                 data = stream.read(limits.DOCUMENT_BYTES + 1)
                 check_size(len(data), "It")
                 start = to_text(data)
-            return iter([Document(name, start.strip().replace("\r\n", "\n"))])
+            text = visible_text(start) if suffix in (".html", ".htm") else start
+            return iter([Document(name, text.strip().replace("\r\n", "\n"))])
+        options = self._options(source)
         if suffix in JSON_LINES_SUFFIXES | {".json"} or _looks_like_json(start, suffix):
             is_lines = _is_json_lines(start, suffix)
             table = records.json_lines_table(stream) if is_lines else records.json_table(stream)
@@ -129,9 +136,9 @@ class FileReader:
         return text_documents(name, lines_of(stream), suffix in DELIMITED_SUFFIXES, options)
 
     def _options(self, source: Source) -> ReadOptions:
-        """No label column is looked for in a table that has its label from elsewhere."""
-        from_folder = source.place and source.place.label and not self.options.label_column
-        return replace(self.options, labels=False) if self.label or from_folder else self.options
+        if self.label:
+            return replace(self.options, labels=False)
+        return replace(self.options, has_fallback_label=bool(source.place and source.place.label))
 
     def _labelled(self, source: Source, documents: Iterator[Document]) -> Iterator[Document]:
         by_place = source.place and source.place.label

@@ -11,6 +11,18 @@ from textclf import limits
 from textclf.errors import LimitError, TextclfError
 from textclf.readers.document import Document, as_document, check_collection, is_missing, notes
 
+USUAL_LABELS = {
+    "spam",
+    "ham",
+    "pos",
+    "neg",
+    "positive",
+    "negative",
+    "neutral",
+    "好评",
+    "中评",
+    "差评",
+}
 WHOLE_NUMBER = re.compile(r"-?\d{1,15}\.0+|-?\d(?:\.\d{1,15})?[eE]\+?0?\d")
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)")
 
@@ -21,6 +33,8 @@ def as_label(value: object) -> str | None:
         if len(value) > 1:
             raise several_labels(value)
         value = next(iter(value), None)
+    if isinstance(value, dict):
+        raise TextclfError("Its label is a JSON object. Choose a plain one with --label-column.")
     return None if is_missing(value) else _tidy(str(value))
 
 
@@ -104,8 +118,8 @@ def labelled(texts: Iterable[object], labels: Iterable[object] | None = None) ->
         yield document
     if unlabelled == total:
         raise TextclfError(
-            "No document has a label. Use --label-column, a sub-folder for each label, "
-            "or --spam and --ham."
+            "No document has a label. Give a table with --label-column, a sub-folder for each "
+            "label with one document in each file, or --spam and --ham."
         )
     if unlabelled:
         notes.info("Left out for having no label: %s of %s.", f"{unlabelled:,}", f"{total:,}")

@@ -7,22 +7,26 @@ from typing import NamedTuple
 from textclf import limits
 from textclf.errors import LimitError, TextclfError
 from textclf.readers.document import notes
+from textclf.readers.labels import USUAL_LABELS
 from textclf.readers.mailboxes import Filed, filed_under
 
 Parts = tuple[str, ...]
 
 STRAY_FILE = re.compile(
-    r"\..*|.*~|~\$.*|thumbs\.db|desktop\.ini|icon\r|(?:readme|licen[cs]e|copying)(?:\.\w+)?"
+    r"\..*|.*~|.*:zone\.identifier|~\$.*|thumbs\.db|desktop\.ini|icon\r|(?:readme|licen[cs]e|copying)(?:\.\w+)?"
     r"|dovecot[.-].*|courier(?:imap|pop).*|maildir(?:folder|size)|subscriptions|cmds"
     r"|.*\.(?:msf|readme)|(?:msgfilterrules|popstate)\.dat|filterlog\.html|table_of_contents",
     re.I | re.S,
 )
-STRAY_FOLDER = re.compile(r"\..*|__macosx|__pycache__|@eadir|courierimap.*", re.I)
+STRAY_FOLDER = re.compile(r"\..*|__macosx|__pycache__|@eadir|user settings|courierimap.*", re.I)
 MAILDIR_FILE = re.compile(r"\d{9,}[._]")
-TRAINING_PART = re.compile(r"train(?:ing)?(?:\..*)?|.*[_-]train(?:\..*)?", re.I)
-OTHER_PART = re.compile(r"(?:.*[_-])?(?:test(?:ing)?|dev|val|valid|validation)(?:\..*)?", re.I)
+TRAINING_PART = re.compile(r"(?:.*[ _-])?train(?:ing)?(?:[ _-]?(?:set|data))?(?:\..*)?", re.I)
+OTHER_PART = re.compile(
+    r"(?:.*[ _-])?(?:test(?:ing)?|dev|val|valid|validation)(?:[ _-]?(?:set|data))?(?:\..*)?", re.I
+)
 UNLABELLED = re.compile(r"unsup(?:ervised)?|unlabell?ed", re.I)
-MAIL_FILE = re.compile(r".*\.(?:eml|mbox)", re.I)
+TRASHED = re.compile(r":2,[A-S]*T")
+MAIL_FILE = re.compile(r".*\.(?:emlx?|mbox)", re.I)
 
 
 class Place(NamedTuple):
@@ -39,8 +43,13 @@ def places(name: str, paths: list[Parts], need_labels: bool) -> dict[Parts, Plac
     if need_labels:
         _refuse_split_corpus(name, paths, depth)
     filed = _filed_by_owner(paths, maildirs, depth)
+    level = depth + _labels_are_a_level_down(paths, depth)
     found = {
-        path: Place(_label(path, maildirs, depth), filed.get(path), path[:-2] in maildirs)
+        path: Place(
+            _label(path, maildirs, min(level, len(path) - 1)),
+            filed.get(path),
+            path[:-2] in maildirs,
+        )
         for path in paths
     }
     if filed:
@@ -88,6 +97,13 @@ def _wrapper_depth(paths: list[Parts], maildirs: set[Parts]) -> int:
     return depth
 
 
+def _labels_are_a_level_down(paths: list[Parts], depth: int) -> bool:
+    """As in 2023/spam and 2024/ham, where the top folders are only batches."""
+    tops = {path[depth].lower() for path in paths if len(path) > depth + 1}
+    seconds = {path[depth + 1].lower() for path in paths if len(path) > depth + 2}
+    return len(seconds) > 1 and seconds <= USUAL_LABELS and not tops & USUAL_LABELS
+
+
 def _refuse_split_corpus(name: str, paths: list[Parts], depth: int) -> None:
     tops = sorted({path[depth] for path in paths})
     folders = {path[depth] for path in paths if len(path) > depth + 1}
@@ -115,7 +131,9 @@ def _filed_by_owner(paths: list[Parts], maildirs: set[Parts], depth: int) -> dic
     verdicts = {names: filed_under(list(names)) for names in set(map(tuple, folders.values()))}
     if Filed.SPAM not in verdicts.values():
         return {}
-    return {path: verdicts[tuple(names)] for path, names in folders.items()}
+    filed = {path: verdicts[tuple(names)] for path, names in folders.items()}
+    deleted = (p for p in filed if filed[p] is Filed.HAM and TRASHED.search(p[-1]))
+    return filed | dict.fromkeys(deleted, Filed.ELSEWHERE)
 
 
 def _in_dotted_folder(path: Parts) -> bool:
@@ -127,7 +145,7 @@ def _mail_folders(path: Parts, maildirs: set[Parts], depth: int) -> list[str]:
     if maildirs and path[:-2] in maildirs:
         return [name for part in path[depth:-2] for name in part.lower().split(".") if name]
     if not path[depth].lower().endswith((".sbd", ".mbox")) and len(path) > depth + 1:
-        return []
+        return [path[depth].lower()] if MAIL_FILE.fullmatch(path[-1]) else []
     return [part.lower().removesuffix(".sbd").removesuffix(".mbox") for part in path[depth:]]
 
 

@@ -23,7 +23,9 @@ MAIL_FIELD = re.compile(
 )
 BLANK_LINE = re.compile(rb"\n\r?\n|\r\r[^\n]")
 
-JUNK = re.compile(r"(?:spam|junk|junk e-?mail|junk mail|bulk mail|courrier indésirable)", re.I)
+JUNK = re.compile(
+    r"(?:spam|junk|junk e-?mail|junk mail|bulk(?: mail)?|spamverdacht|courrier indésirable)", re.I
+)
 NOT_RECEIVED = re.compile(
     r"(?:sent|deleted)(?: (?:items|messages|mail))?|drafts?|trash|bin|outbox|templates|chats?"
     r"|unsent messages|gesendet|entwürfe|papierkorb|(?:messages |éléments )?envoyés|brouillons"
@@ -82,6 +84,12 @@ def split_mbox(stream: IO[bytes]) -> Iterator[bytes]:
             yield bytes(message)
             return
         message += chunk
+
+
+def from_apple_mail(data: bytes) -> bytes:
+    """An .emlx file is the message's length, the message, and then Apple's notes on it."""
+    length, _, rest = data.partition(b"\n")
+    return rest[: int(length)] if length.strip().isdigit() else data
 
 
 def unescape_mbox(raw: bytes) -> bytes:

@@ -13,6 +13,7 @@ HIDDEN = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.I)
 LINK_HOST = re.compile(r"""=["']?https?://([\w.-]{1,100})""", re.A)
 TAG = re.compile(r"<[^<>]*+>")
 ENDLESS_TAG = re.compile(r"""<[a-zA-Z](?:(?:"[^"]*+"|'[^']*+'|[^\s/>])++[\s/]++){1000}""")
+TITLE, TITLE_END = re.compile("<title>", re.I), re.compile("</title", re.I)
 LARGE = 100_000
 MOST_TAGS = 30_000
 
@@ -34,6 +35,8 @@ def _is_tangled(html: str) -> bool:
 def _rendered(html: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
+    if not TITLE_END.search(html):  # An unclosed title would swallow the whole body.
+        html = TITLE.sub("", html)
     page = LexborHTMLParser(html.replace("\n", " "))
     page.strip_tags(NEVER_SHOWN)
     for node in reversed(page.css('body [hidden],body [style*="none" i]')):

@@ -26,8 +26,13 @@ KEPT_HEADERS = frozenset(
 )
 KEPT_HEADER_LENGTH = 400
 FIELD_OR_STRAY_LINE = re.compile(r"([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)|(.++)")
-VERDICT_IN_SUBJECT = re.compile(r"^(?:[\[{(*]++ ?(?:spam|junk)[?\d. ]*+[\]})*]++:? ?)++", re.I)
+VERDICT_IN_SUBJECT = re.compile(
+    r"(?:^|(?<=: ))(?:[\[{(*]++ ?(?:spam|junk)[?\d. ]*+[\]})*]++:? ?)++", re.I
+)
 PARAMETER = re.compile(r"""(?<![\w-])([\w-]++)[*\d]*+\s*+=\s*+(?:"([^"]*+)"?|([^\s;]*+))""")
+BLANK_LINES_BEFORE_HEADERS = re.compile(
+    rb"[\r\n]++(?=(?:From|To|Date|Subject|Received|Return-Path):)"
+)
 MEDIA_TYPE = re.compile(r"\s*+([\w.+-]++/[\w.+-]++)")
 ENCLOSED_MAIL = ("message/rfc822", "message/global", "message/news")
 BOUNDARY_LOOKALIKES = 50 * limits.MIME_PARTS
@@ -44,7 +49,7 @@ def parse_mail(raw: bytes, name: str = "-") -> Mail:
     walk = _Walk(_with_plain_line_ends(raw[: limits.MESSAGE_BYTES]))
     if len(raw) > limits.MESSAGE_BYTES:
         walk.past_limit = f"{limits.MESSAGE_BYTES // limits.MIB} MiB for one message"
-    top = walk.part(0, len(walk.raw), envelope=True)
+    top = walk.unwrapped(walk.part(0, len(walk.raw), envelope=True))
     body = walk.text(top, 0) or walk.attached_text()
     subject = VERDICT_IN_SUBJECT.sub("", transfer.decode_header(top.first.get("subject", "")))
     text = f"{subject}\n{body}".strip()
@@ -61,6 +66,8 @@ def parse_mail(raw: bytes, name: str = "-") -> Mail:
 
 def _with_plain_line_ends(raw: bytes) -> bytes:
     raw = raw.removeprefix(b"\xef\xbb\xbf")
+    if blank := BLANK_LINES_BEFORE_HEADERS.match(raw):
+        raw = raw[blank.end() :]
     if b"\r" not in raw:
         return raw
     if b"\n" not in raw:
@@ -121,6 +128,14 @@ class _Walk:
         fields = [(name.lower(), value) for name, value, _ in lines if name]
         stray = "\n".join(line for _, _, line in lines if line) if len(fields) < len(lines) else ""
         return _Part(fields, dict(reversed(fields)), stray, min(end + 2, stop), stop)
+
+    def unwrapped(self, top: _Part) -> _Part:
+        """The original, if SpamAssassin has wrapped it in a report."""
+        if "x-spam-flag" in top.first and top.media_type() == "multipart/mixed":
+            for child in _Walk(self.raw)._children(top):
+                if child.parameter("x-spam-type") == "original":
+                    return self.part(child.start, child.stop, envelope=True)
+        return top
 
     def text(self, part: _Part, depth: int, default: str = "text/plain") -> str:
         kind = part.media_type(default)

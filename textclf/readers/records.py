@@ -6,8 +6,9 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from textclf.errors import TextclfError
-from textclf.readers.columns import SAMPLE_ROWS
+from textclf.readers.columns import SAMPLE_ROWS, name_key
 from textclf.readers.decoding import lines_of, to_text
+from textclf.readers.document import notes
 from textclf.readers.streams import Expansion, read_whole
 from textclf.readers.tables import Cells, Table
 
@@ -35,7 +36,9 @@ def _parse(text: str, first_line: int) -> Any:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise TextclfError(f"Line {line} is not valid JSON: {error.msg}. Mend it.") from None
+        raise TextclfError(
+            f"Line {line} is not valid JSON: {error.msg.removesuffix(' at')}. Mend it."
+        ) from None
     except RecursionError:
         raise TextclfError("Its JSON is past the limit on nesting. Flatten it.") from None
 
@@ -46,6 +49,8 @@ def _records_in(value: Any, depth: int = 0) -> Iterable[Any]:
         return value if isinstance(value, list) else [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return [value["columns"], *value["data"]]
+    if any(isinstance(v, str) and name_key(k) == "text" for k, v in value.items()):
+        return [value]
     members = list(value.values())
     tables = [k for k, v in value.items() if v and isinstance(v, list) and isinstance(v[0], dict)]
     if len(tables) > 1:
@@ -68,8 +73,18 @@ def _table(records: Iterator[Any]) -> Table:
     if sample and all(isinstance(record, list) for record in sample):
         return Table(r if isinstance(r, list) else [r] for r in chain(sample, records))
     names = list(dict.fromkeys(name for record in sample for name in _flat(record)))
-    rows = ([*map(_flat(record).get, names)] for record in chain(sample, records))
-    return Table(rows, names)
+    return Table(_rows(chain(sample, records), names), names)
+
+
+def _rows(records: Iterable[Any], names: list[str]) -> Iterator[Cells]:
+    known, has_warned = set(names), False
+    for record in map(_flat, records):
+        if not has_warned and (has_warned := not known.issuperset(record)):
+            late = min(record.keys() - known)
+            notes.warning(
+                "Keys such as '%s', first seen after record %d, are not read.", late, SAMPLE_ROWS
+            )
+        yield [*map(record.get, names)]
 
 
 def _flat(record: Any, depth: int = NESTING) -> dict[str, Any]:

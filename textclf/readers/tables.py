@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
 from textclf import limits
 from textclf.errors import LimitError, TextclfError
-from textclf.readers import columns
+from textclf.readers import columns, header
 from textclf.readers.decoding import check_size
 from textclf.readers.document import Document, ReadOptions, Row, is_missing, notes
 from textclf.readers.labels import as_label
@@ -22,7 +23,7 @@ Cells = Sequence[object]
 class Table(NamedTuple):
     rows: Iterator[Cells]
     names: Sequence[str] | None = None  # None if the header, if any, is among the rows.
-    separator: str | None = None  # For text files, where a row can have too many cells.
+    separator: str | None = None  # For text files, where a row can have the wrong width.
 
 
 def cell_text(cell: object) -> str:
@@ -32,23 +33,28 @@ def cell_text(cell: object) -> str:
         return str(int(cell))
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "replace")
+    if isinstance(cell, list) and all(isinstance(item, str) for item in cell):
+        return "\n".join(cell)
     return "" if is_missing(cell) else str(cell)
 
 
-def take_sample(rows: Iterator[Cells]) -> list[Cells]:
-    """The first rows that are not blank."""
+def take_sample(rows: Iterator[Cells]) -> tuple[list[Cells], list[int]]:
+    """The first rows that are not blank, and which of the topmost come after a blank one."""
     sample: list[Cells] = []
-    cells = characters = 0
-    for row in filter(_has_content, rows):
+    after_blank, cells, characters = set(), 0, 0
+    for row in rows:
+        if not _has_content(row):
+            after_blank.add(len(sample))
+            continue
         if len(row) > limits.COLUMNS:
             raise LimitError(f"It is past the limit of {limits.COLUMNS:,} columns. Remove some.")
         sample.append(row)
         cells += len(row)
         characters += sum(len(cell) for cell in row if isinstance(cell, str))
         is_large = cells > SAMPLE_CELLS or characters > SAMPLE_CHARACTERS
-        if len(sample) == columns.SAMPLE_ROWS or (is_large and len(sample) > columns.TITLE_ROWS):
+        if len(sample) == columns.SAMPLE_ROWS or (is_large and len(sample) > header.TITLE_ROWS):
             break
-    return sample
+    return sample, sorted(n for n in after_blank if 0 < n < min(header.TITLE_ROWS, len(sample)))
 
 
 def as_texts(rows: Iterable[Cells]) -> columns.Sample:
@@ -63,39 +69,42 @@ def _has_content(row: Cells) -> bool:
 
 
 def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[Document]:
-    sample = take_sample(table.rows)
+    sample, after_blank = take_sample(table.rows)
     names = table.names
     if names is None and sample:
-        names, sample = _split_header(name, sample, options)
+        names, sample = _split_header(name, sample, after_blank, options)
     if not names or not sample:
         return
     choice = columns.choose_columns(names, as_texts(sample), options)
     notes.info("%s: %s.", name, _described(choice, names, options))
-    rows = _without_total(name, chain(sample, filter(_has_content, table.rows)))
-    for number, cells in enumerate(rows, 1):
+    narrowest = min((len(row) for row in sample if len(row) > 1), default=1)
+    shape = _Shape(name, names, choice, table.separator, narrowest)
+    for number, cells in enumerate(shape.data_rows(chain(sample, table.rows)), 1):
         try:
-            if len(cells) != len(names):
-                cells = _fitted(cells, names, choice, table.separator)
-            yield _document(f"{name}:{number}", Row(names, cells), choice)
+            yield shape.document(number, cells)
         except TextclfError as error:
             raise type(error)(f"Row {number}: {error}") from None
 
 
 def _split_header(
-    name: str, sample: list[Cells], options: ReadOptions
+    name: str, sample: list[Cells], after_blank: list[int], options: ReadOptions
 ) -> tuple[list[str], list[Cells]]:
     texts = as_texts(sample)
-    start, has_header = columns.find_header(texts, options)
+    start, has_header = header.find_header(texts, options)
+    for number in after_blank:
+        if number > start and header.starts_new_table(texts, number):
+            start, has_header = number, True
     if start:
-        notes.info("%s: left out %d above the table.", name, start)
-    widths = sorted(map(len, sample[start:]))
+        notes.info("%s: rows left out above the table: %d.", name, start)
+    widths = sorted(map(len, sample[start + has_header :])) or [0]
     if not has_header:
         return [f"column {n + 1}" for n in range(widths[len(widths) // 2])], sample[start:]
-    names, body = [cell.strip() for cell in texts[start]], sample[start + 1 :]
-    if body and columns.is_units_row(texts[start + 1], texts[start + 2 :]):
-        notes.info("%s: left out a row of units below the header.", name)
-        body = body[1:]
-    return names, body
+    names = [cell.strip() for cell in texts[start]]
+    if widths[0] == widths[-1] == len(names) + 1 and texts[start + 1][0] == "1":
+        names.insert(0, "")  # R leaves its column of row numbers out of the header.
+    if annotations := header.annotation_rows(texts[start + 1 :]):
+        notes.info("%s: rows left out below the header: %d.", name, annotations)
+    return names, sample[start + 1 + annotations :]
 
 
 def _described(choice: columns.Choice, names: Sequence[str], options: ReadOptions) -> str:
@@ -105,41 +114,92 @@ def _described(choice: columns.Choice, names: Sequence[str], options: ReadOption
     text = "text from " + " and ".join(map(shown, choice.text))
     if choice.label is not None:
         return f"{text}, labels from {shown(choice.label)}"
-    return f"{text}, no label column" if options.labels else text
+    return f"{text}, no label column" if options.labels and not options.has_fallback_label else text
 
 
-def _without_total(name: str, rows: Iterator[Cells]) -> Iterator[Cells]:
-    last = next(rows)
-    for row in rows:
-        yield last
-        last = row
-    words = [text for text in map(cell_text, last) if columns.LETTER.search(text)]
-    has_numbers = sum(bool(cell_text(cell).strip()) for cell in last) > 1
-    if len(words) == 1 and TOTAL.fullmatch(words[0].strip()) and has_numbers:
-        notes.info("%s: left out a row of totals.", name)
-    else:
-        yield last
+@dataclass(frozen=True)
+class _Shape:
+    name: str
+    names: Sequence[str]
+    choice: columns.Choice
+    separator: str | None
+    narrowest: int  # Of the sample's rows.
 
+    @property
+    def _ends_with_text(self) -> bool:
+        return self.separator is not None and self.choice.text[-1] == len(self.names) - 1
 
-def _fitted(
-    cells: Cells, names: Sequence[str], choice: columns.Choice, separator: str | None
-) -> Cells:
-    """Pad a short row. In a long one, the excess belongs to the text only if that comes last."""
-    width = len(names)
-    if not _has_content(cells[width:]):
+    def data_rows(self, rows: Iterator[Cells]) -> Iterator[Cells]:
+        """Without repeated headers or a footer, and with a text's loose lines joined to it."""
+        previous, last_name = next(rows), self.names[-1]
+        loose: list[str] = []
+        for row in filter(_has_content, rows):
+            if len(row) == 1 < len(self.names) and self.separator and self._is_loose_line(row):
+                loose.append(cell_text(row[0]))
+                check_size(80 * len(loose), "A text of loose lines")
+            elif row[-1] == last_name and self._is_header_again(row):
+                notes.info("%s: left out a repeat of the header.", self.name)
+            else:
+                yield self._continued(previous, loose) if loose else previous
+                previous, loose = row, []
+        if loose and self._ends_with_text:
+            previous = self._continued(previous, loose)
+        elif loose:
+            notes.info("%s: rows left out below the table: %d.", self.name, len(loose))
+        if _is_total(previous):
+            notes.info("%s: left out a row of totals.", self.name)
+        else:
+            yield previous
+
+    def _is_loose_line(self, row: Cells) -> bool:
+        """A row of one cell, unless it could be a text or a label on its own."""
+        return self.choice.text[0] > 0 and " " in cell_text(row[0]).strip()
+
+    def _is_header_again(self, row: Cells) -> bool:
+        cells = [cell_text(cell).strip('\ufeff" ') for cell in row]
+        return len(row) > 1 and cells == list(self.names)
+
+    def _continued(self, row: Cells, lines: list[str]) -> Cells:
+        if not self._ends_with_text:
+            raise TextclfError(
+                f"The line '{lines[0][:40]}' is not a whole row. "
+                "Put double quotes around any text that holds a line break."
+            )
+        return [*row[:-1], "\n".join([cell_text(row[-1]), *lines])]
+
+    def document(self, number: int, cells: Cells) -> Document:
+        choice = self.choice
+        if len(cells) != len(self.names) or len(cells) > self.narrowest:
+            cells = self._fitted(cells)
+        text = "\n".join([cell_text(cells[index]) for index in choice.text]).strip()
+        check_size(len(text), "Its text")
+        label = None if choice.label is None else as_label(cells[choice.label])
+        own_id = None if choice.id is None else cell_text(cells[choice.id]).strip()
+        return Document(
+            own_id or f"{self.name}:{number}", text, label, None, Row(self.names, cells)
+        )
+
+    def _fitted(self, cells: Cells) -> Cells:
+        """Pad a short row. In a long one, the excess can belong only to a text that comes last."""
+        width, after_text = len(self.names), self.choice.text[-1] + 1
+        has_excess = _has_content(cells[width:])
+        if has_excess and self._ends_with_text:
+            return [
+                *cells[: width - 1],
+                str(self.separator).join(map(cell_text, cells[width - 1 :])),
+            ]
+        is_long = self.separator == "," and len(cells) > max(self.narrowest, after_text)
+        if has_excess or (
+            is_long and after_text < width and re.match(r" \w", str(cells[after_text]))
+        ):
+            raise TextclfError(
+                "It has more cells than the other rows. "
+                f"Put double quotes around any text that holds the separator {self.separator!r}."
+            )
         return [*cells[:width], *[""] * (width - len(cells))]
-    if separator and choice.text[-1] == width - 1:
-        return [*cells[: width - 1], separator.join(map(cell_text, cells[width - 1 :]))]
-    raise TextclfError(
-        f"It has {len(cells)} cells where the table has {width} columns. "
-        f"Put double quotes around any text that holds the separator {separator!r}."
-    )
 
 
-def _document(place: str, row: Row, choice: columns.Choice) -> Document:
-    cells = row.cells
-    text = "\n".join([cell_text(cells[index]) for index in choice.text]).strip()
-    check_size(len(text), "Its text")
-    label = None if choice.label is None else as_label(cells[choice.label])
-    own_id = None if choice.id is None else cell_text(cells[choice.id]).strip()
-    return Document(own_id or place, text, label, None, row)
+def _is_total(row: Cells) -> bool:
+    words = [text for text in map(cell_text, row) if columns.LETTER.search(text)]
+    has_numbers = sum(bool(cell_text(cell).strip()) for cell in row) > 1
+    return len(words) == 1 and bool(TOTAL.fullmatch(words[0].strip())) and has_numbers

@@ -7,12 +7,18 @@ from itertools import chain
 from textclf.errors import TextclfError
 from textclf.readers import columns, delimited
 from textclf.readers.document import Document, ReadOptions, notes
+from textclf.readers.header import find_header
 from textclf.readers.labels import as_label, several_labels
 from textclf.readers.tables import Table, table_documents
 
-FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+FASTTEXT_LABEL = re.compile(r'(?<![^\s"])__label__([^\s"]+)')
 SAMPLE_LINES = 2_000
 SAMPLE_CHARACTERS = 1 << 21
+OTHER_FORMAT = re.compile(
+    r"\s*(?:(?P<HTML><!doctype html|<html|<table)|(?P<XML><\?xml)|(?P<RTF>\{\\rtf)"
+    r"|(?P<ARFF>@relation )|(?P<Git_LFS>version https://git-lfs))",
+    re.I,
+)
 CODE_FENCE = re.compile(r"```\w*")
 
 
@@ -23,6 +29,9 @@ def text_documents(
     sample = _first_lines(lines)
     if sample and CODE_FENCE.fullmatch(sample[0]):
         raise TextclfError("It starts with a Markdown code fence (```). Delete the fence lines.")
+    if sample and (kind := OTHER_FORMAT.match(sample[0])):
+        what = str(kind.lastgroup).replace("_", " ")
+        raise TextclfError(f"{what} is not a supported format. Export the data as CSV or xlsx.")
     filled = [line for line in sample if line.strip()]
     if not filled:
         return iter(())
@@ -56,10 +65,10 @@ def _dialect(
     sample: list[str], separators: str, is_table: bool, options: ReadOptions
 ) -> delimited.Dialect | None:
     dialect = delimited.find_dialect(sample, separators)
-    is_table = is_table or bool(options.text_columns)
+    is_table = is_table or bool(options.text_columns) or columns.is_usual_name(sample[0])
     if dialect is not None:
         rows = delimited.sample_rows(sample, dialect)
-        start, has_header = columns.find_header(rows, options)
+        start, has_header = find_header(rows, options)
         is_named = has_header and (is_table or any(map(columns.is_usual_name, rows[start])))
         is_prose = dialect.spaced and (len(rows) < 5 or len(rows[0]) == 1)
         is_data = len(rows) > 1 and not is_prose and columns.has_label_or_number_column(rows)

@@ -8,6 +8,7 @@ from textclf import limits
 from textclf.errors import LimitError, TextclfError
 from textclf.readers import columns
 from textclf.readers.document import ReadOptions, notes
+from textclf.readers.header import find_header
 from textclf.readers.tables import Cells, Table, as_texts, take_sample
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def workbook_table(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
     best = [sheet for sheet in visible if ranks[sheet] == max(ranks.values())]
     if len(best) > 1:
         raise TextclfError(f"The data could be in any of: {', '.join(best)}. Choose with --sheet.")
-    notes.info("%s: reading the sheet '%s'.", name, best[0])
+    notes.info("%s: reading only the sheet '%s', of %d.", name, best[0], len(visible))
     return Table(_rows(book, best[0]))
 
 
@@ -65,15 +66,22 @@ def _named(wanted: str, sheets: list[str]) -> str:
 
 
 def _rows(book: "CalamineWorkbook", sheet: str) -> Iterator[Cells]:
-    return iter(book.get_sheet_by_name(sheet).to_python())
+    """A cell that is merged down several rows belongs to each of them."""
+    found = book.get_sheet_by_name(sheet)
+    rows, (top, left) = found.to_python(), found.start or (0, 0)
+    for (first, column), (last, _) in found.merged_cell_ranges or ():
+        if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return iter(rows)
 
 
 def _rank(rows: Iterator[Cells], options: ReadOptions) -> tuple[bool, bool, bool]:
     """How much a sheet looks like data, rather than like notes on it."""
-    sample = as_texts(take_sample(rows))
+    sample = as_texts(take_sample(rows)[0])
     if len(sample) < 2:
         return False, False, False
-    start, has_header = columns.find_header(sample, options)
+    start, has_header = find_header(sample, options)
     names = sample[start] if has_header else [""] * len(sample[start])
     body = sample[start + has_header :]
     try:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from textclf.evaluation.results import Evaluation
 
@@ -57,19 +57,25 @@ def _chart(
 ) -> Chart:
     with rc_context(STYLE):
         figure = Figure(figsize=(3.4, 2.7))
-        axes = figure.add_axes((0.2, 0.17, 0.75, 0.8), xlabel=x, ylabel=y)
+        axes = figure.add_axes((0.22, 0.17, 0.73, 0.8), xlabel=x, ylabel=y)
         xs, ys = zip(*points, strict=True)
-        axes.plot(xs, ys, color=LINE, marker="o" if len(points) <= 20 else "", markersize=3.5)
+        axes.plot(
+            xs, ys, color=LINE, marker="o" if diagonal or x == "Epoch" else "", markersize=3.5
+        )
         if diagonal:
             axes.plot([min(xs), 1], [min(xs), 1], color=INK, linestyle=":", linewidth=1)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=x == "Epoch"))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if x != "Epoch":
-            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            axes.xaxis.set_major_formatter(_percent)
         if y not in ("Loss", "Mistakes"):
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            axes.yaxis.set_major_formatter(_percent)
         figure.savefig(text := io.StringIO(), format="svg", transparent=True)
     return Chart(title, _inline(text.getvalue()))
+
+
+def _percent(share: float, _position: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _inline(svg: str) -> Markup:

@@ -68,7 +68,7 @@ def _rearranged(row: Row, columns: Sequence[str], name: str) -> Sequence[object]
     cells = dict(zip(row.columns, row.cells, strict=True))
     if len(cells) < len(row.cells) or not cells.keys() <= set(columns):
         raise TextclfError(
-            f"{name} has other columns than the first input, so they cannot share one table. "
+            f"The input with the document {name} has other columns than the first input. "
             "Predict on each apart, or use --format jsonl."
         )
     return [cells.get(column) for column in columns]

@@ -32,6 +32,7 @@ def verdict(result: "Evaluation") -> list[str]:
     if result.unseen_labels:
         names = ", ".join(result.unseen_labels[:20])
         sentences.append(f"Counted as errors, since the model never saw these labels: {names}.")
+        sentences.append("If they are its own under other names, use --relabel OLD=NEW.")
     return sentences
 
 
@@ -48,7 +49,7 @@ def label_grid(result: "Evaluation") -> Grid:
         [one.label, *map(percent, (one.precision, one.recall, one.f1)), f"{one.documents:,}"]
         for one in result.per_label
     ]
-    return Grid(["label", "precision", "recall", "F1", "documents"], rows)
+    return Grid(["label", "precision", "recall", "F1", "docs"], rows)
 
 
 def threshold_grid(result: "TwoLabelResult", in_use: float, only: Sequence[float] = ()) -> Grid:

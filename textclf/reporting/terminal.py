@@ -40,7 +40,7 @@ def _section(grid: summary.Grid) -> Iterator[str]:
 
 
 def top_word_lines(words: Mapping[str, Sequence["Term"]]) -> Iterator[str]:
-    yield "Top words"
+    yield "Top words" if words else "No word points to any label."
     count = 12 if len(words) <= FEW_LABELS else 5
     for label, terms in words.items():
         yield f"  {one_line(label)}: " + one_line(", ".join(term.term for term in terms[:count]))
@@ -90,7 +90,7 @@ def _coloured(piece: str, push: float) -> str:
 
 def _shares(heading: str, shares: Sequence["Contribution"]) -> Iterator[str]:
     if shares:
-        listed = ", ".join(f"{term} {value:+.2f}" for term, value, _ in shares)
+        listed = " | ".join(f"{term} {value:+.2f}" for term, value, _ in shares)
         yield f"  {heading}: {printable(listed)}"
 
 

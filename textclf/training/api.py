@@ -75,7 +75,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_, targets = np.unique(y, return_inverse=True)
         labels = [str(label) for label in self.classes_]
-        corpus = Corpus(documents, labels, targets, as_weights(sample_weight, len(y)))
+        weights = as_weights(sample_weight, len(y))
+        corpus = Corpus(documents, labels, targets, weights / weights.mean())
         options = self.get_params()
         seed = options.pop("random_state") or 0
         self.model_ = train_corpus(corpus, Options(**options, seed=seed)).model

@@ -55,10 +55,11 @@ def compare(corpus: Corpus, seed: int = 0) -> Comparison:
     counted = count_terms(corpus, recipes["averaged perceptron"])
     kinds, lengths = counted.vocabulary.kinds_and_lengths
     usual = as_matrix(counted.counts)[:, (kinds != FRAGMENT) & (lengths <= 2)]
+    fewest = sum(map(len, folds)) - max(map(len, folds))
     runs: dict[str, Callable[[Ints], Ints]] = {}
     for name, recipe in recipes.items():
         runs[name] = partial(_ours, counted, recipe)
-    for name, steps in _baselines(usual.shape[1], len(np.concatenate(folds[1:])), seed).items():
+    for name, steps in _baselines(usual.shape[1], fewest, seed).items():
         runs[name] = partial(_theirs, corpus, usual, make_pipeline(*steps))
 
     choices, seconds = {}, {}

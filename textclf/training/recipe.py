@@ -49,12 +49,15 @@ class Options:
     tune: bool = False
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():  # NumPy's numbers could not be saved as JSON.
+            plain = np.atleast_1d(value) if name == "hidden" and value is not None else value
+            object.__setattr__(self, name, np.asarray(plain).tolist())
         _require(self.model in MODELS, f"model must be one of: {', '.join(MODELS)}.")
         is_known = self.weighting in (None, *WEIGHTINGS)
         _require(is_known, f"weighting must be one of: {', '.join(WEIGHTINGS)}.")
         is_short = self.ngrams is None or 1 <= self.ngrams <= limits.NGRAM_LENGTH
         _require(is_short, f"ngrams must be from 1 to {limits.NGRAM_LENGTH}.")
-        fits = all(1 <= units <= limits.LAYER_UNITS for units in self.hidden or ())
+        fits = self.hidden != [] and all(1 <= n <= limits.LAYER_UNITS for n in self.hidden or ())
         _require(fits, f"A hidden layer must have from 1 to {limits.LAYER_UNITS} units.")
         _require(0 <= (self.margin or 0) < np.inf, "margin must be zero or more.")
         _require(0 <= (self.dropout or 0) < 1, "dropout must be at least 0 and less than 1.")
@@ -143,7 +146,7 @@ def _by_rule(corpus: Corpus, options: Options) -> Recipe:
     recipe = Recipe(
         fragments=is_short,
         min_df=1 if is_small else 2,
-        phrase_emphasis=1.0 if is_short else 0.7,
+        phrase_emphasis=1.0 if is_short or labels == 2 else 0.7,
         bayes=Recipe.bayes if options.average else 0.0,
         epochs=epochs if options.model == "perceptron" else None,
         margin=2.0 if labels == 2 else 4.0,
@@ -160,6 +163,7 @@ def _for_mail(recipe: Recipe, documents: int) -> Recipe:
         headers=True,
         min_df=1 if documents < FEW_MAILS else 2,
         phrase_emphasis=0.35,
-        padding=0.01,
+        header_emphasis=1.15,
+        padding=0.0,
         margin=recipe.margin / 2,
     )

@@ -15,6 +15,7 @@ from textclf.evaluation.tally import Tally
 from textclf.model import Model
 from textclf.model.scorer import Scorer
 from textclf.model.verdicts import SPAM_THRESHOLD, Verdicts, spam_index
+from textclf.readers.document import notes
 from textclf.training.corpus import Corpus
 from textclf.training.fitting import Counted, Fit, fit, label_balanced
 from textclf.training.recipe import Recipe
@@ -84,6 +85,8 @@ class Trained:
 def train_recipe(counted: Counted, recipe: Recipe, info: dict[str, Any] | None = None) -> Trained:
     corpus = counted.corpus
     folds = corpus.validation_folds(recipe.seed)
+    if copies := int((corpus.has_text & (corpus.originals != np.arange(len(corpus)))).sum()):
+        notes.info("Repeated texts, kept with their originals in validation: %s.", f"{copies:,}")
     final, *fits = in_threads(
         lambda rows: fit(counted, recipe, rows, trace=rows is folds[0]), [NO_ROWS, *folds]
     )

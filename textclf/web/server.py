@@ -86,9 +86,9 @@ async def _listen(scheme: str, gate: Gate, host: str, port: int, option: str) ->
         server = await asyncio.get_running_loop().create_server(
             gate.protocol, host, port, backlog=512
         )
-    except OSError as error:
+    except (OSError, UnicodeError) as error:
         raise TextclfError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Change {option} or --host."
+            f"Cannot listen on {host}, port {port}: {error}. Change {option} or --host."
         ) from error
     shown = f"[{host}]" if ":" in host else host
     log.info("Listening on %s://%s:%d", scheme, shown, server.sockets[0].getsockname()[1])

@@ -45,7 +45,7 @@ async function classify() {
   $("detail").textContent = `${probability} ${why.known ? key : "The model knows none of these words."}`;
   $("highlighted").replaceChildren();
   for (const piece of why.pieces) $("highlighted").append(highlight(piece));
-  $("strongest").textContent = strongest.map(({ term, value }) => `${term} +${value.toFixed(2)}`).join(", ");
+  $("strongest").textContent = strongest.map(({ term, value }) => `${term} +${value.toFixed(2)}`).join(" | ");
   $("result").hidden = false;
 }
 
