@@ -240,3 +240,13 @@ def test_audit(tmp_path):
     )
     assert (leak["kind"], Path(leak["same_as"]).name) == ("leak", "002.eml")
     assert "Duplicates: 1" in run("audit", folder).out
+
+
+def test_many_files_in_processes_give_the_same_rows(mail_file, tmp_path):
+    for number, path in enumerate(sorted(MAIL.glob("*/*")) * 21):
+        shutil.copy(path, tmp_path / f"{number:04}.eml")
+    (tmp_path / "photo").write_bytes(b"\x89PNG")
+    done = run("predict", mail_file, tmp_path, "--format", "jsonl")
+    expected = textclf.load(mail_file).predictions(textclf.read(tmp_path))
+    assert list(map(json.loads, done.out.splitlines())) == [row.as_dict() for row in expected]
+    assert "files that are not text: 1" in done.err

@@ -80,16 +80,13 @@ def predict(
 ) -> None:
     """Label each document in INPUT."""
     from textclf.model import load
+    from textclf.spread import file_verdicts
 
     form = _output_format(output, form, inputs, model_name) if output else form or "table"
-    documents = inputs.documents(labels=False)
+    inputs.check()
     model = _with_threshold(load(model_name), threshold)
-    verdicts = model.verdicts(documents)
-    if scheduler:
-        from textclf.cluster import verdicts_on_cluster
-
-        remote = verdicts_on_cluster(scheduler, model, inputs.paths, inputs.options(False))
-        verdicts = chain(remote, model.verdicts(inputs.typed()))
+    from_files = file_verdicts(model, inputs.paths, inputs.options(labels=False), scheduler)
+    verdicts = chain(from_files, model.verdicts(inputs.typed()))
     predictions = (row for some in verdicts for row in some.predictions(unsure_below))
     _write_predictions(predictions, form, output)
 

@@ -65,14 +65,19 @@ class Inputs:
 
         return ReadOptions(self.text_column, self.label_column, self.sheet, labels)
 
-    def documents(self, labels: bool = True, label: str | None = None) -> Iterator["Document"]:
-        """Check now that the inputs exist, and read them when asked."""
-        from textclf.readers import check_inputs, stream
-        from textclf.readers.labels import relabelled
+    def check(self) -> None:
+        from textclf.readers import check_inputs
 
         if not self.names and not self.text:
             raise click.UsageError("Name some INPUT: a file, a folder, or - for standard input.")
         check_inputs(self.names)
+
+    def documents(self, labels: bool = True, label: str | None = None) -> Iterator["Document"]:
+        """Check now that the inputs exist, and read them when asked."""
+        from textclf.readers import stream
+        from textclf.readers.labels import relabelled
+
+        self.check()
         options, renames = self.options(labels), self._renames()
         groups = (self.paths, label), (self.spam, "spam"), (self.ham, "ham")
         read = chain.from_iterable(stream(names, options, given) for names, given in groups)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
+from operator import itemgetter
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from textclf.features.tokens import END, Sequences, code_points, tokenize
 from textclf.readers.document import Document, as_document, check_collection
 
 # Large enough that the Python around each kernel is small, and small enough to stay in cache.
-BATCH_CHARACTERS = 1 << 21
+BATCH_CHARACTERS = 3 << 20
 BATCH_DOCUMENTS = 4_096
 
 
@@ -53,16 +55,16 @@ class TokenBatch:
         cls, documents: Sequence[Document], settings: TermSettings, spans: bool = False
     ) -> "TokenBatch":
         headers = [(document.headers or ()) if settings.headers else () for document in documents]
-        fields = [field for some in headers for field in some]
-        texts = [document.text for document in documents] + [value for _, value in fields]
+        fields = list(chain.from_iterable(headers))
+        texts = [*(document.text for document in documents), *map(itemgetter(1), fields)]
         tokens = tokenize(texts, settings.lowercase, settings.stop_words, spans)
-        names: dict[str, int] = {}
-        numbers = [names.setdefault(name, len(names)) for name, _ in fields]
+        names = list(map(itemgetter(0), fields))
+        numbers = dict(zip(dict.fromkeys(names), count(len(tokens.words))))
         return cls(
-            [*tokens.words, *names],
+            [*tokens.words, *numbers],
             tokens.sequences.part(0, len(documents)),
             tokens.sequences.part(len(documents), len(texts)),
-            np.array(numbers, np.int32) + len(tokens.words),
+            np.fromiter(map(numbers.__getitem__, names), np.int32, len(names)),
             np.cumsum([0, *map(len, headers)]),
             tokens.spans,
         )

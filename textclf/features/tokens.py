@@ -67,7 +67,7 @@ def tokenize(
             *(symbols, bounds, places, spelled),
         )
         bits += 2
-    words = _tidied(str(spelled[:length].data, "utf-32-le"), lowercase)
+    words = _tidied(spelled[:length], lowercase)
     tokens = Tokens(words, Sequences(symbols[: bounds[-1]].copy(), bounds), places[: bounds[-1]])
     return _without(tokens, skip) if skip else tokens
 
@@ -76,16 +76,15 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _tidied(spelled: str, lowercase: bool) -> list[str]:
-    words = (spelled.lower() if lowercase else spelled).split("\n")[:-1]
-    if spelled.isascii():
-        return words
-    return [word if word.isascii() else _normalized(word, lowercase) for word in words]
-
-
-def _normalized(word: str, lowercase: bool) -> str:
-    word = unicodedata.normalize("NFKC", word).replace(" ", "")
-    return word.lower() if lowercase else word
+def _tidied(spelled: Ints, lowercase: bool) -> list[str]:
+    lines = str(spelled.data, "utf-32-le")
+    words = (lines.lower() if lowercase else lines).split("\n")[:-1]
+    if not lines.isascii():
+        ends = np.flatnonzero(spelled == ord("\n"))
+        for number in set(np.searchsorted(ends, np.flatnonzero(spelled > 127)).tolist()):
+            word = unicodedata.normalize("NFKC", words[number]).replace(" ", "")
+            words[number] = word.lower() if lowercase else word
+    return words
 
 
 def _without(tokens: Tokens, skip: Collection[str]) -> Tokens:

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from textclf.errors import TextclfError
 from textclf.files import PathLike
-from textclf.readers.containers import sources_at, split_at_file
+from textclf.readers.containers import Source, sources_at, split_at_file
 from textclf.readers.document import Document, ReadOptions
 from textclf.readers.formats import FileReader, blaming
 from textclf.readers.labels import relabelled, unify_spellings
 
-__all__ = ["Document", "ReadOptions", "check_inputs", "nothing_found", "read", "stream"]
+__all__ = ["Document", "ReadOptions", "check_inputs", "documents_in", "read", "stream"]
 
 
 def read(
@@ -41,16 +40,11 @@ def stream(
 ) -> Iterator[Document]:
     """Documents one at a time. If `label` is given they all get it, but for a mailbox's junk."""
     for name in names:
-        reader, is_empty = FileReader(options, label), True
-        with blaming(name):
-            for source in sources_at(name, options.labels and not label):
-                for document in reader.documents(source):
-                    is_empty = False
-                    yield document
-        reader.report(name)
-        if is_empty:
-            raise nothing_found(name)
+        sources = sources_at(name, options.labels and not label)
+        yield from documents_in(name, sources, FileReader(options, label))
 
 
-def nothing_found(name: str) -> TextclfError:
-    return TextclfError(f"{name}: It is empty: no documents found. Check the path.")
+def documents_in(name: str, sources: Iterable[Source], reader: FileReader) -> Iterator[Document]:
+    with blaming(name):
+        yield from reader.read(sources)
+    reader.finish(name)

@@ -1,5 +1,6 @@
 """Folders and archives as a series of files. Nothing is unpacked to disk."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -60,7 +61,7 @@ def split_at_file(name: str) -> tuple[str, Parts]:
 
 
 def open_file(path: str) -> IO[bytes]:
-    return open(path, "rb")
+    return open(path, "rb", buffering=io.DEFAULT_BUFFER_SIZE)  # A size saves a system call.
 
 
 def _walk(folder: str, parts: Parts, above: tuple[str, ...]) -> list[Parts]:

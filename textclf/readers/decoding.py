@@ -44,6 +44,8 @@ def _is_utf8(data: bytes) -> bool:
 def _declared_encoding(data: bytes, declared: str) -> str | None:
     if declared in MAIL_ONLY_CHARSETS:
         return declared
+    if declared in ("us-ascii", "iso-8859-1") and data.isascii():
+        return "ascii"  # The commonest case, and much the quickest codec.
     known = webencodings.lookup(declared) if declared else None
     if known is None or known.name in ("utf-8", "replacement", "x-user-defined"):
         return None

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -58,10 +58,22 @@ class FileReader:
 
     options: ReadOptions
     label: str | None = None  # From --spam, --ham or learn's --label.
+    found: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     filed: Counter[Filed] = field(default_factory=Counter)
 
-    def documents(self, source: Source) -> Iterator[Document]:
+    def read(self, sources: Iterable[Source]) -> Iterator[Document]:
+        for source in sources:
+            for document in self._documents(source):
+                self.found += 1
+                yield document
+
+    def add_counts(self, other: "FileReader") -> None:
+        self.found += other.found
+        self.left_out += other.left_out
+        self.filed += other.filed
+
+    def _documents(self, source: Source) -> Iterator[Document]:
         place = source.place
         if place and place.filed is Filed.ELSEWHERE:
             self.filed[Filed.ELSEWHERE] += 1
@@ -74,13 +86,15 @@ class FileReader:
                 raise
             self.left_out["files that are not text"] += 1
 
-    def report(self, name: str) -> None:
+    def finish(self, name: str) -> None:
         for what, count in self.left_out.items():
             notes.info("%s: left out %s: %s.", name, what, f"{count:,}")
         if self.filed:
             spam, ham, other = (f"{self.filed[kind]:,}" for kind in Filed)
             summary = f"{spam} spam and {ham} ham, leaving out {other} in {Filed.ELSEWHERE.value}"
             notes.info("%s: labelled as the mailbox files it: %s.", name, summary)
+        if not self.found:
+            raise TextclfError(f"{name}: It is empty: no documents found. Check the path.")
 
     def _by_format(
         self, source: Source, head: bytes, stream: IO[bytes], expansion: streams.Expansion
@@ -99,7 +113,8 @@ class FileReader:
                 source, iter([mailboxes.from_apple_mail(_read_message(head, stream))])
             )
         if mailboxes.is_mbox(head):
-            return self._mail(source, mailboxes.split_mbox(stream))
+            is_lone = len(head) < streams.HEAD_BYTES and b"\nFrom " not in head
+            return self._mail(source, iter([head]) if is_lone else mailboxes.split_mbox(stream))
         if suffix not in TABLE_SUFFIXES and mailboxes.is_message(head):
             return self._mail(source, iter([_read_message(head, stream)]))
         return self._labelled(source, self._not_mail(source, head, stream, expansion))
@@ -176,7 +191,7 @@ class FileReader:
             raise LimitError(
                 "An archive inside an archive is past the limit. Unpack the outer one."
             )
-        return chain.from_iterable(map(self.documents, members))
+        return chain.from_iterable(map(self._documents, members))
 
     def _mail(self, source: Source, messages: Iterator[bytes]) -> Iterator[Document]:
         first = list(islice(messages, 2))

@@ -3,9 +3,10 @@
 import re
 from html import unescape
 
-BLOCKS = (
-    "p,div,br,tr,td,th,li,dt,dd,h1,h2,h3,h4,h5,h6,hr,table,blockquote,pre,center,option,"
-    "section,article,header,footer,address,ul,ol,form,button,caption,figcaption"
+BLOCK_TAG = re.compile(
+    r"<(?=/?(?:p|div|br|t[rdh]|li|d[td]|h[1-6r]|table|blockquote|pre|center|option|section|article"
+    r"|header|footer|address|[uo]l|form|button|(?:fig)?caption)[\s/>])",
+    re.I | re.A,
 )
 NEVER_SHOWN = ["script", "style", "title", "template"]
 # Not font-size:0, which layouts put around text that sets its own size again.
@@ -37,12 +38,9 @@ def _rendered(html: str) -> str:
 
     if not TITLE_END.search(html):  # An unclosed title would swallow the whole body.
         html = TITLE.sub("", html)
-    page = LexborHTMLParser(html.replace("\n", " "))
+    page = LexborHTMLParser(BLOCK_TAG.sub("\n<", html.replace("\n", " ")))
     page.strip_tags(NEVER_SHOWN)
     for node in reversed(page.css('body [hidden],body [style*="none" i]')):
         if "hidden" in node.attributes or HIDDEN.search(node.attributes.get("style") or ""):
             node.decompose()
-    for node in page.css(BLOCKS):
-        node.insert_before("\n")
-        node.insert_after("\n")
     return page.body.text() if page.body else ""

@@ -25,7 +25,7 @@ KEPT_HEADERS = frozenset(
     }
 )
 KEPT_HEADER_LENGTH = 400
-FIELD_OR_STRAY_LINE = re.compile(r"([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)|(.++)")
+FIELD_OR_STRAY_LINE = re.compile(r"([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)\n?|(.++)")
 VERDICT_IN_SUBJECT = re.compile(
     r"(?:^|(?<=: ))(?:[\[{(*]++ ?(?:spam|junk)[?\d. ]*+[\]})*]++:? ?)++", re.I
 )

@@ -74,7 +74,7 @@ def _chart(
     return Chart(title, _inline(text.getvalue()))
 
 
-def _percent(share: float, _position: int) -> str:
+def _percent(share: float, _position: float) -> str:
     return f"{100 * share:g}%"
 
 
