@@ -83,6 +83,19 @@ class Network:
         shares: Floats = row.values * (self.weights[0][row.columns] @ pull)
         return shares
 
+    def plus_linear(self, extra: Floats, bound: float) -> "Network":
+        """The same network with `rows @ extra`, which never falls below `-bound`, added to it.
+
+        One hidden layer of ReLUs carries that in extra units, with a bias that keeps them on.
+        """
+        if len(self.weights) == 1:
+            return self.with_first_layer(self.weights[0] + extra)
+        (first, last), units = self.weights, extra.shape[1]
+        weights = [np.hstack([first, extra]), np.vstack([last, np.eye(units)])]
+        return Network(
+            weights, [np.append(self.biases[0], [bound] * units), self.biases[1] - bound]
+        )
+
     def times(self, factor: float) -> "Network":
         """The same network with its scores multiplied."""
         weights = [*self.weights[:-1], self.weights[-1] * factor]

@@ -22,7 +22,7 @@ from textclf.model.scorer import Scorer
 from textclf.readers.document import Document, notes
 
 REACH = 2_000  # Characters of each lesson's text. It bounds the time that a refit takes.
-PHRASES_BELOW = 1_000  # With more lessons than this, single words do as well, and sooner.
+PHRASES_BELOW = 300  # With more lessons than this, single words do better, and sooner.
 MARGIN = 4.0  # In log odds: how sure of each lesson the profile must end up.
 CLEARANCE = 2.5  # And how far past a threshold such as spam's.
 STEP = 2.0
@@ -32,7 +32,7 @@ MOST_EPOCHS = 60
 HALF_TRUST = 20  # Here the lessons' own statistics count for half.
 HALF_FADED = 200  # Here the base is half way to its least weight.
 LEAST_BASE_WEIGHT = 0.2
-ONE_OFF = 0.3  # The share of its scale that a term in only one lesson keeps.
+WELL_ATTESTED = 4  # A term in fewer lessons than this gets only part of its scale.
 PADDING = (
     20.0  # In rare words. Without it, a mail that shares one word takes a lesson's whole push.
 )
@@ -50,7 +50,7 @@ def fit_correction(
     holding = counts.document_counts()
 
     trust = second / (second + HALF_TRUST)
-    learned = evidence(presence, len(targets))[0] * np.where(holding > 1, 1, ONE_OFF)
+    learned = evidence(presence, len(targets))[0] * np.minimum(holding / WELL_ATTESTED, 1)
     rarity = _rarity(base.scorers[0], vocabulary, holding)
     scales = trust * _up_to_one(learned) + (1 - trust) * _up_to_one(rarity)
     weighting = Weighting(scales.astype(np.float32), padding=PADDING * (1 - trust))

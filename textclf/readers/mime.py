@@ -56,12 +56,17 @@ def parse_mail(raw: bytes, name: str = "-") -> Mail:
     if len(text) > limits.DOCUMENT_BYTES:
         walk.note_long_text()
     headers = [
-        (key, subject[:KEPT_HEADER_LENGTH] if key == "subject" else value[:KEPT_HEADER_LENGTH])
+        (key, subject[:KEPT_HEADER_LENGTH] if key == "subject" else _kept_part(key, value))
         for key, value in top.fields
         if key in KEPT_HEADERS
     ]
     document = Document(name, text[: limits.DOCUMENT_BYTES], None, headers + walk.facts)
     return Mail(document, top.first.get("x-gmail-labels"), walk.past_limit)
+
+
+def _kept_part(key: str, value: str) -> str:
+    """A Received header ends with the time of arrival, which says nothing about later mail."""
+    return (value.partition(";")[0] if key == "received" else value)[:KEPT_HEADER_LENGTH]
 
 
 def _with_plain_line_ends(raw: bytes) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from textclf.core.network import Network
+from textclf.core.network import Network, per_label
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.errors import TextclfError
 from textclf.estimators import EvidenceWeighting, NgramVectorizer, Perceptron, SoftmaxMLP
@@ -93,7 +93,7 @@ def fit(counted: Counted, recipe: Recipe, held_out: Ints, trace: bool = False) -
     else:
         classifier.fit(as_matrix(rows), corpus.targets, weights)
     network = classifier.network_
-    if log_ratios is not None and recipe.model == "perceptron" and recipe.bayes:
+    if log_ratios is not None and recipe.takes_bayes and recipe.bayes:
         network = _with_bayes(network, log_ratios, rows, np.flatnonzero(weights), recipe.bayes)
 
     scorer = Scorer(counted.vocabulary, weighting, network, document_counts)
@@ -147,13 +147,11 @@ def _classifier(recipe: Recipe) -> Perceptron | SoftmaxMLP:
 
 
 def _with_bayes(network: Network, ratios: Floats, rows: Rows, seen: Ints, share: float) -> Network:
-    """Add naive Bayes weights, which speak for the terms that the perceptron never needed."""
-    weights = network.weights[0]
-    ratios = np.ascontiguousarray(ratios[:, -weights.shape[1] :])
+    """Add naive Bayes weights, which speak for the terms that training never needed."""
+    ratios = np.ascontiguousarray(ratios[:, -len(network.biases[-1]) :])
     sample = seen[:: 1 + len(seen) // SAMPLE_ROWS].copy()
-    own, theirs = (float(rows.dot(matrix, sample).std()) for matrix in (weights, ratios))
-    return (
-        network.with_first_layer(weights + ratios * (share * own / theirs))
-        if theirs > 1e-6
-        else network
-    )
+    own, theirs = float(network.scores(rows, sample).std()), per_label(rows.dot(ratios, sample))
+    if theirs.std() < 1e-6:
+        return network
+    ratios *= share * own / float(theirs.std())
+    return network.plus_linear(ratios, bound=100 * own)

@@ -24,9 +24,10 @@ ONLY_FOR = {
 SHORT_TEXT_TOKENS = 100
 SMALL_CORPUS_TOKENS = 1_500_000
 HUGE_CORPUS = 100_000
-FEW_MAILS = 500
+FEW_LABELS = 8
+MAILS_FOR_EACH_DF = 500
 MOST_TERMS = 300_000
-MOST_WEIGHTS = 4_000_000
+MOST_WEIGHTS = {"perceptron": 4_000_000, "mlp": 12_000_000}
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Recipe:
     fragment_emphasis: float = 0.6
     header_emphasis: float = 1.0
     padding: float = 0.05
-    bayes: float = 0.35  # The spread of the naive Bayes scores mixed in, against the perceptron's.
+    bayes: float = 0.35  # The spread of the naive Bayes scores mixed in, against the model's own.
     epochs: int | None = None
     margin: float = 2.0
     intercept_rate: float = 0.01
@@ -112,11 +113,16 @@ class Recipe:
         """How many weights each term has."""
         return self.hidden[0] if self.model == "mlp" else 1 if labels == 2 else labels
 
+    @property
+    def takes_bayes(self) -> bool:
+        """Whether the network has a shape that naive Bayes weights can be added to."""
+        return self.model == "perceptron" or (self.activation, len(self.hidden)) == ("relu", 1)
+
     def described(self) -> dict[str, Any]:
         """The settings that apply to this kind of model."""
         unused = {name for model in MODELS if model != self.model for name in ONLY_FOR[model]}
         if self.model == "mlp":
-            unused |= {"bayes", "intercept_rate"}
+            unused |= {"intercept_rate"} if self.takes_bayes else {"intercept_rate", "bayes"}
         if self.weighting != "evidence":
             unused |= {"bayes", "padding", *(name for name in vars(self) if "emphasis" in name)}
         settings = vars(self) | {"hidden": list(self.hidden)}
@@ -132,7 +138,7 @@ def choose_recipe(corpus: Corpus, options: Options) -> Recipe:
     if options.textbook:
         return replace(TEXTBOOK, **given)
     recipe = replace(_by_rule(corpus, options), **given)
-    most_terms = min(MOST_TERMS, MOST_WEIGHTS // recipe.width(len(corpus.labels)))
+    most_terms = min(MOST_TERMS, MOST_WEIGHTS[recipe.model] // recipe.width(len(corpus.labels)))
     return replace(recipe, max_terms=options.max_terms or most_terms)
 
 
@@ -143,14 +149,15 @@ def _by_rule(corpus: Corpus, options: Options) -> Recipe:
     is_short = bool(np.median(lengths) < SHORT_TEXT_TOKENS)
     is_small = lengths.mean() * len(with_text) < SMALL_CORPUS_TOKENS
     labels, epochs = len(corpus.labels), 10 if len(corpus) < HUGE_CORPUS else 5
+    is_wide_mlp = options.model == "mlp" and labels > FEW_LABELS
     recipe = Recipe(
         fragments=is_short,
         min_df=1 if is_small else 2,
         phrase_emphasis=1.0 if is_short or labels == 2 else 0.7,
-        bayes=Recipe.bayes if options.average else 0.0,
+        bayes=Recipe.bayes if options.average and not is_wide_mlp else 0.0,
         epochs=epochs if options.model == "perceptron" else None,
         margin=2.0 if labels == 2 else 4.0,
-        hidden=(16 if labels <= 8 else 64,),
+        hidden=(16 if labels <= FEW_LABELS else 64,),
     )
     return _for_mail(recipe, len(corpus)) if corpus.is_mail else recipe
 
@@ -161,7 +168,7 @@ def _for_mail(recipe: Recipe, documents: int) -> Recipe:
         recipe,
         ngrams=2,
         headers=True,
-        min_df=1 if documents < FEW_MAILS else 2,
+        min_df=min(1 + documents // MAILS_FOR_EACH_DF, 4),
         phrase_emphasis=0.35,
         header_emphasis=1.15,
         padding=0.0,
