@@ -36,9 +36,9 @@ def _is_utf8(data: bytes) -> bool:
         return False
     if data.isascii():
         return b"\x1b$B" not in data  # Which starts Japanese in ISO-2022-JP.
-    text = data.decode("utf-8", "ignore")
-    valid = len(text.encode())
-    return 4 * (len(data) - valid) <= valid - len(text)
+    text = data.decode("utf-8", "replace")
+    damaged = text.count("\ufffd") - data.count(b"\xef\xbf\xbd") if "\ufffd" in text else 0
+    return 4 * damaged <= len(data) - len(text)  # Which counts the later bytes of sound characters.
 
 
 def _declared_encoding(data: bytes, declared: str) -> str | None:
