@@ -1,6 +1,7 @@
 """Running the HTTP and spamd listeners until told to stop."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Iterable
@@ -30,6 +31,8 @@ def serve(users: Users, host: str, port: int, spamd_port: int | None, names: Ite
         require_spam_label(model)
     Kernel.prefer_compiled()
     model.explain("Compile now, and not during the first request.")
+    gc.freeze()
+    gc.set_threshold(700, 10, 10)  # Each connection leaves cycles, so collect them promptly.
     host_names = frozenset(name.lower() for name in ("localhost", host, *names))
     asyncio.run(_serve(users, host, port, spamd_port, host_names))
 
