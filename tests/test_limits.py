@@ -45,6 +45,7 @@ PAST_A_LIMIT = {
     "deep.eml": lambda: DEEP,
     "wide.eml": lambda: WIDE,
     "bomb.txt.gz": lambda: gzip.compress((b"a" * 9_999 + b"\n") * 8_000),
+    "rows.csv.gz": lambda: gzip.compress(b"text,label\n" + b"a b,x\n" * 15_000_000, 6),
     "bomb.zip": lambda: zipped("a.txt", MANY * 8),
     "bomb.tar.gz": lambda: tarred(80, b"a" * limits.MIB),
     "nested.zip": lambda: zipped("a.zip", zipped("a.txt", "text")),

@@ -9,6 +9,7 @@ from textclf import limits
 from textclf.errors import LimitError
 
 HEAD_BYTES = 1 << 16
+ODD_RATIO = 20
 COMPRESSED = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d1AY)|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\(\xb5/\xfd)"
 )
@@ -71,10 +72,25 @@ def unpacked(stream: IO[bytes], outer: Expansion | None) -> tuple[bytes, IO[byte
     head, stream = peek(stream)
     expansion = outer or Expansion()
     if match := COMPRESSED.match(head):
-        packed = stream if outer else _relayed(stream, b"", expansion.add_packed)
-        plain = _decompressor(str(match.lastgroup), packed)
-        head, stream = peek(_relayed(plain, b"", expansion.add_unpacked))
+        codec = str(match.lastgroup)
+        if stream.seekable():
+            _look_ahead(codec, stream)
+        head, stream = peek(_metered(codec, stream, expansion, earns=outer is None))
     return head, stream, expansion
+
+
+def _metered(codec: str, stream: IO[bytes], expansion: Expansion, earns: bool) -> IO[bytes]:
+    packed = _relayed(stream, b"", expansion.add_packed) if earns else stream
+    return _relayed(_decompressor(codec, packed), b"", expansion.add_unpacked)
+
+
+def _look_ahead(codec: str, stream: IO[bytes]) -> None:
+    """Unpack while it expands oddly far. Parsing its way to the limit could take minutes."""
+    start, trial = stream.tell(), Expansion()
+    plain = _metered(codec, stream, trial, earns=True)
+    while plain.read(limits.MIB) and trial.unpacked > ODD_RATIO * trial.packed:
+        pass
+    stream.seek(start)
 
 
 def _decompressor(codec: str, stream: IO[bytes]) -> IO[bytes]:
