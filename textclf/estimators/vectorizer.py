@@ -15,7 +15,7 @@ from textclf.core.rows import Bools, Rows
 from textclf.estimators.matrices import Matrix, as_matrix, is_count, require
 from textclf.features.batches import TermSettings
 from textclf.features.discovery import discover
-from textclf.features.tokens import tokenize
+from textclf.features.tokens import words_in
 from textclf.features.vocabulary import Vocabulary
 
 
@@ -63,7 +63,7 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
     fixed_vocabulary_ = False
 
     def build_tokenizer(self) -> Callable[[str], list[str]]:
-        return _tokens_of
+        return partial(words_in, lowercase=False)
 
     def build_analyzer(self) -> Callable[[object], list[str]]:
         """A function from one document to its terms, repeats included."""
@@ -144,11 +144,6 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
             matrix.data.fill(1)
         matrix.data = matrix.data.astype(self.dtype, copy=False)
         return matrix
-
-
-def _tokens_of(text: str) -> list[str]:
-    tokens = tokenize([text], lowercase=False)
-    return [tokens.words[symbol] for symbol in tokens.sequences.symbols[:-1]]
 
 
 def _terms_of(settings: TermSettings, document: object) -> list[str]:

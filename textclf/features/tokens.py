@@ -72,6 +72,12 @@ def tokenize(
     return _without(tokens, skip) if skip else tokens
 
 
+def words_in(text: str, lowercase: bool = True) -> list[str]:
+    """One text's tokens, in order."""
+    tokens = tokenize([text], lowercase)
+    return [tokens.words[symbol] for symbol in tokens.sequences.symbols[:-1]]
+
+
 def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 

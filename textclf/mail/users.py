@@ -33,7 +33,9 @@ class Users:
         if path is None or not path.exists():
             return self.shared.current()
         with self._lock:
-            watched = self._recent.setdefault(path, WatchedModel(path))
+            if path not in self._recent:
+                self._recent[path] = WatchedModel(path)
+            watched = self._recent[path]
             self._recent.move_to_end(path)
             if len(self._recent) > PROFILES_IN_MEMORY:
                 self._recent.popitem(last=False)

@@ -47,7 +47,7 @@ def fit_correction(
     settings = TermSettings((1, 2 if len(lessons) < PHRASES_BELOW else 1), headers=True)
     vocabulary, counts = discover(lessons, settings)
     presence = counts.presence(targets, len(base.labels), np.ones(len(targets)))
-    holding = counts.document_counts()
+    holding = presence.sum(axis=1).astype(np.int32)
 
     trust = second / (second + HALF_TRUST)
     learned = evidence(presence, len(targets))[0] * np.minimum(holding / WELL_ATTESTED, 1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints
 from textclf.features.characters import UNSPACED
-from textclf.features.tokens import tokenize
+from textclf.features.tokens import words_in
 from textclf.features.trie import HEADER, NONE, PHRASE
 from textclf.features.vocabulary import Vocabulary
 from textclf.model.scorer import Scorer, term_weights
@@ -100,8 +100,7 @@ class Lexicon:
 
     def find(self, phrase: str, count: int, label: str | None = None) -> list[Term]:
         """The phrase itself, then the strongest terms that have it in them."""
-        tokens = tokenize([phrase])
-        words = [tokens.words[symbol] for symbol in tokens.sequences.symbols[:-1]]
+        words = words_in(phrase)
         wanted, found = " ".join(words), []
         for shelf in self.shelves:
             columns = _holding(shelf.vocabulary, words)

@@ -178,7 +178,7 @@ class FileReader:
                 yield from self._members(source, members)
 
     def _tar(self, source: Source, stream: IO[bytes]) -> Iterator[Document]:
-        if not source.expansion and source.is_pipe:  # It can be read only once.
+        if source.is_pipe:  # It can be read only once.
             source = replace(source, open=partial(io.BytesIO, streams.read_whole(stream)))
         return self._members(source, containers.tar_members(source, self._needs_labels))
 

@@ -1,6 +1,6 @@
 """One recipe on one corpus: the scikit-learn steps of vectorizer, weighting and classifier."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -44,7 +44,7 @@ class Fit:
     scores: Floats
     known: Bools
     history: list[float]
-    accuracies: list[float] = field(default_factory=list)  # On the held-out rows, by epoch.
+    accuracies: list[float]  # On the held-out rows, by epoch.
 
 
 def count_terms(corpus: Corpus, recipe: Recipe) -> Counted:
