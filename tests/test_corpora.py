@@ -17,7 +17,7 @@ from test_server import exchange, request, serving
 import textclf
 from textclf.mail.marking import marked
 from textclf.mail.scoring import score_message
-from textclf.readers.mime import parse_mail
+from textclf.readers.mail.mime import parse_mail
 from textclf.training.audit import audit
 from textclf.training.corpus import Corpus
 

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 import textclf
 from textclf import TextclfError
-from textclf.readers import ReadOptions, mailboxes, stream
-from textclf.readers.mime import parse_mail
+from textclf.readers import ReadOptions, stream
+from textclf.readers.mail import mailboxes
+from textclf.readers.mail.mime import parse_mail
 
 words = st.lists(st.text("abcé好=_?-", min_size=1, max_size=30), min_size=1, max_size=12).map(
     " ".join

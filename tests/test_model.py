@@ -19,7 +19,7 @@ from textclf.core.calibration import calibrate
 from textclf.core.network import softmax
 from textclf.estimators.matrices import as_matrix
 from textclf.features import batches
-from textclf.readers.mime import parse_mail
+from textclf.readers.mail.mime import parse_mail
 from textclf.training.corpus import Corpus
 
 RECIPES = [

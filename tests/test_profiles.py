@@ -11,7 +11,7 @@ from conftest import MAIL, REVIEWS, TEXTCLF, mail_with, rows, run
 
 import textclf
 from textclf.model import profile
-from textclf.readers.mime import parse_mail
+from textclf.readers.mail.mime import parse_mail
 
 LESSON = (
     "The Quillfeather allotment rota for Thursday: bring the zucchini trellis. Thanks, see you."

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import textclf
 from textclf import TextclfError
 from textclf.readers.decoding import lines_of
-from textclf.readers.delimited import Dialect, records
+from textclf.readers.tables.delimited import Dialect, records
 
 CASES = json.loads((DATA / "inputs" / "cases.json").read_text("utf-8"))
 TEXTS = ["Very good, it’s a bargain", "It broke at once", 'A "fine" café', "Too loud; too slow"] * 2

@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from textclf.document import Document
     from textclf.errors import TextclfError
     from textclf.estimators import EvidenceWeighting, NgramVectorizer, Perceptron, SoftmaxMLP
     from textclf.evaluation import evaluate
     from textclf.model import Model, load
-    from textclf.readers import Document, read
+    from textclf.readers import read
     from textclf.training import TextClassifier, top_words, train
 
 __version__ = "0.1.0"
@@ -32,7 +33,8 @@ __all__ = [
 # Imported on first use, so that applying a model never imports scikit-learn.
 _HOMES = {
     "errors": ["TextclfError"],
-    "readers": ["Document", "read"],
+    "document": ["Document"],
+    "readers": ["read"],
     "model": ["Model", "load"],
     "estimators": ["EvidenceWeighting", "NgramVectorizer", "Perceptron", "SoftmaxMLP"],
     "evaluation": ["evaluate"],

@@ -34,7 +34,7 @@ FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": 
 @format_option
 def read(inputs: Inputs, form: str) -> None:
     """Show what textclf sees in INPUT."""
-    from textclf.readers.labels import unify_spellings
+    from textclf.labels import unify_spellings
 
     documents = unify_spellings(list(inputs.documents()))
     if form == "jsonl":
@@ -165,9 +165,9 @@ def words(
     form: str,
 ) -> None:
     """List the top-weighted words, or those that drove the labels of INPUT."""
+    from textclf.labels import find_label
     from textclf.model import load
     from textclf.model.drivers import drivers
-    from textclf.readers.labels import find_label
 
     if (find is not None) + headers + bool(inputs.paths) > 1:
         raise click.UsageError("Use only one of INPUT, --find and --headers.")

@@ -74,8 +74,8 @@ class Inputs:
 
     def documents(self, labels: bool = True, label: str | None = None) -> Iterator["Document"]:
         """Check now that the inputs exist, and read them when asked."""
+        from textclf.labels import relabelled
         from textclf.readers import stream
-        from textclf.readers.labels import relabelled
 
         self.check()
         options, renames = self.options(labels), self._renames()

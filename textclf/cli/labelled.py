@@ -74,7 +74,7 @@ def train(
     **settings: Any,
 ) -> None:
     """Train a model on labelled INPUT, and show how good it is."""
-    from textclf.readers.labels import labelled
+    from textclf.labels import labelled
 
     _check_outputs(inputs, output, report, *test)
     tests = list(labelled(_test_inputs(inputs, test).documents())) if test else []

@@ -50,8 +50,8 @@ def filter_(model_name: str, check: bool) -> int:
 )
 def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str | None) -> None:
     """Teach PROFILE the right label for INPUT, by default standard input."""
+    from textclf.labels import find_label, labelled, with_text
     from textclf.model import load, profile
-    from textclf.readers.labels import find_label, labelled, with_text
 
     if forget and label:
         raise click.UsageError("Give --label or --forget, not both.")

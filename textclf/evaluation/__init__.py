@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from textclf.document import Document
 from textclf.evaluation.results import Evaluation
 from textclf.evaluation.tally import Tally
+from textclf.labels import labelled, with_text
 from textclf.model import Model
-from textclf.readers.document import Document
-from textclf.readers.labels import labelled, with_text
 
 __all__ = ["Evaluation", "evaluate"]
 

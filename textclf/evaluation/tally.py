@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from textclf.core.rows import Floats, Ints
+from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.evaluation import metrics
 from textclf.evaluation.results import Evaluation, Mistake, TwoLabelResult, wilson_interval
+from textclf.labels import label_key
 from textclf.model import Model
 from textclf.model.terms import Term
 from textclf.model.verdicts import Verdicts, positive_index
-from textclf.readers.document import Document
-from textclf.readers.labels import label_key
 
 MISTAKES = 12
 TOP_WORDS = 15

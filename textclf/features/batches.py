@@ -8,8 +8,8 @@ from operator import itemgetter
 import numpy as np
 
 from textclf.core.rows import Ints
+from textclf.document import Document, as_document, check_collection
 from textclf.features.tokens import END, Sequences, code_points, tokenize
-from textclf.readers.document import Document, as_document, check_collection
 
 # Large enough that the Python around each kernel is small, and small enough to stay in cache.
 BATCH_CHARACTERS = 3 << 20

@@ -8,7 +8,7 @@ from textclf.errors import TextclfError
 from textclf.mail.marking import REQUIRED_POINTS, Score, unmarked
 from textclf.model import Model
 from textclf.model.verdicts import spam_index
-from textclf.readers.mime import parse_mail
+from textclf.readers.mail.mime import parse_mail
 
 
 def require_spam_label(model: Model) -> int:

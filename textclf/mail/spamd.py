@@ -12,7 +12,7 @@ from textclf.mail.marking import REQUIRED_POINTS, Score, header_length, marked, 
 from textclf.mail.scoring import score_message
 from textclf.mail.users import Users
 from textclf.model import Model
-from textclf.readers.mime import parse_mail
+from textclf.readers.mail.mime import parse_mail
 
 log = logging.getLogger("textclf")
 

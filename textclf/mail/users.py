@@ -5,9 +5,9 @@ from collections import OrderedDict
 from pathlib import Path
 from urllib.parse import quote
 
+from textclf.document import Document
 from textclf.model import Model, profile
 from textclf.model.watched import WatchedModel
-from textclf.readers.document import Document
 
 PROFILES_IN_MEMORY = 32
 LONGEST_NAME = 200

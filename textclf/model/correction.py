@@ -12,6 +12,7 @@ import numpy as np
 from textclf.core.network import Network
 from textclf.core.perceptron import PerceptronTrainer
 from textclf.core.rows import Floats, Ints, Rows
+from textclf.document import Document, notes
 from textclf.features.batches import TermSettings
 from textclf.features.discovery import discover
 from textclf.features.trie import HEADER
@@ -19,7 +20,6 @@ from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting, evidence
 from textclf.model.model import Model
 from textclf.model.scorer import Scorer
-from textclf.readers.document import Document, notes
 
 REACH = 2_000  # Characters of each lesson's text. It bounds the time that a refit takes.
 PHRASES_BELOW = 300  # With more lessons than this, single words do better, and sooner.

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from textclf.core.rows import Floats, Ints
+from textclf.document import Document
 from textclf.features.batches import TokenBatch
 from textclf.features.trie import PHRASE
 from textclf.model.model import Model
 from textclf.model.terms import Shelf
-from textclf.readers.document import Document
 
 CONTEXT = 40  # Characters shown on each side of an example.
 

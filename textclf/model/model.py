@@ -10,15 +10,15 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats
 from textclf.core.threads import in_threads
+from textclf.document import Document, as_document
 from textclf.features.batches import batches
 from textclf.files import PathLike, replacing
+from textclf.labels import find_label
 from textclf.model import storage
 from textclf.model.explanation import Credit, Explanation
 from textclf.model.storage import Contents
 from textclf.model.terms import Lexicon, Term
 from textclf.model.verdicts import Prediction, Verdicts
-from textclf.readers.document import Document, as_document
-from textclf.readers.labels import find_label
 
 Texts = Iterable[str | Document]
 

@@ -15,13 +15,13 @@ from typing import Self
 
 import numpy as np
 
+from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.features.batches import batches
 from textclf.files import PathLike, check_writable
+from textclf.labels import find_label
 from textclf.model.correction import REACH, fit_correction
 from textclf.model.model import Model
-from textclf.readers.document import Document
-from textclf.readers.labels import find_label
 
 APPLICATION_ID = 0x74786366  # "txcf"
 FORMAT_VERSION = 1

@@ -7,9 +7,9 @@ import numpy as np
 
 from textclf.core.network import Network
 from textclf.core.rows import Bools, Floats, Ints, Rows
+from textclf.document import Document
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting
-from textclf.readers.document import Document
 
 TYPICAL_SHARE = 0.05  # Of a row's length, for one term. An MLP is probed with inputs this small.
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from textclf.core.network import softmax
 from textclf.core.rows import Bools, Floats, Ints
-from textclf.readers.document import Document
-from textclf.readers.labels import label_key
+from textclf.document import Document
+from textclf.labels import label_key
 
 SPAM_THRESHOLD = 0.97  # A lost mail costs far more than a missed spam.
 UNSURE = "unsure"

@@ -2,10 +2,10 @@
 
 import threading
 
+from textclf.document import notes
 from textclf.errors import TextclfError
 from textclf.files import PathLike
 from textclf.model import Model, load, locate
-from textclf.readers.document import notes
 
 
 class WatchedModel:

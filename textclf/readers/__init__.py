@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from textclf.document import Document, ReadOptions
 from textclf.files import PathLike
+from textclf.labels import relabelled, unify_spellings
 from textclf.readers.containers import Source, sources_at, split_at_file
-from textclf.readers.document import Document, ReadOptions
 from textclf.readers.formats import FileReader, blaming
-from textclf.readers.labels import relabelled, unify_spellings
 
 __all__ = ["Document", "ReadOptions", "check_inputs", "documents_in", "read", "stream"]
 

@@ -11,16 +11,18 @@ from itertools import chain, islice
 from typing import IO
 
 from textclf import limits
+from textclf.document import Document, ReadOptions, notes
 from textclf.errors import LimitError, TextclfError
-from textclf.readers import containers, mailboxes, records, streams, workbooks
+from textclf.readers import containers, streams
 from textclf.readers.containers import Source
 from textclf.readers.decoding import check_size, lines_of, to_text
-from textclf.readers.document import Document, ReadOptions, notes
-from textclf.readers.mailboxes import Filed
+from textclf.readers.mail import mailboxes
+from textclf.readers.mail.mailboxes import Filed
+from textclf.readers.mail.mime import parse_mail
 from textclf.readers.markup import visible_text
-from textclf.readers.mime import parse_mail
-from textclf.readers.tables import table_documents
-from textclf.readers.textfiles import text_documents
+from textclf.readers.tables import records, workbooks
+from textclf.readers.tables.rows import table_documents
+from textclf.readers.tables.textfiles import text_documents
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab", ".psv"}

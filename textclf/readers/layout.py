@@ -5,10 +5,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from textclf import limits
+from textclf.document import notes
 from textclf.errors import LimitError, TextclfError
-from textclf.readers.document import notes
-from textclf.readers.labels import USUAL_LABELS
-from textclf.readers.mailboxes import Filed, filed_under
+from textclf.labels import USUAL_LABELS
+from textclf.readers.mail.mailboxes import Filed, filed_under
 
 Parts = tuple[str, ...]
 

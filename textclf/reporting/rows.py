@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from types import SimpleNamespace
 
+from textclf.document import Row
 from textclf.errors import TextclfError
 from textclf.model.verdicts import Prediction
-from textclf.readers.document import Row
-from textclf.readers.tables import cell_text
+from textclf.readers.tables.rows import cell_text
 from textclf.reporting.plain import json_text, one_line, table
 from textclf.reporting.summary import percent
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 import xlsxwriter
 
 from textclf.errors import LimitError
-from textclf.readers.tables import cell_text
+from textclf.readers.tables.rows import cell_text
 
 LONGEST_CELL = 32_767
 MOST_ROWS = 1_048_576

@@ -10,10 +10,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from textclf.core.rows import Floats, Numbers
+from textclf.document import as_document, check_collection
 from textclf.estimators.matrices import as_weights
 from textclf.model import Model
 from textclf.model.model import Texts
-from textclf.readers.document import as_document, check_collection
 from textclf.training.corpus import Corpus
 from textclf.training.fitting import count_terms
 from textclf.training.recipe import Options, choose_recipe

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from textclf.document import Document
 from textclf.evaluation.results import Finding
-from textclf.readers.document import Document
-from textclf.readers.labels import label_key
+from textclf.labels import label_key
 from textclf.training.corpus import FOLDS, Corpus
 from textclf.training.fitting import count_terms
 from textclf.training.recipe import Options, choose_recipe

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints
+from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
-from textclf.readers.document import Document
-from textclf.readers.labels import labelled, usual_spellings
+from textclf.labels import labelled, usual_spellings
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 5_000

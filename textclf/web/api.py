@@ -12,13 +12,13 @@ from typing import Any
 from aiohttp import web
 
 from textclf import limits
+from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
+from textclf.labels import find_label
 from textclf.model import Model
 from textclf.model.watched import WatchedModel
 from textclf.readers.decoding import check_size
-from textclf.readers.document import Document
-from textclf.readers.labels import find_label
-from textclf.readers.mime import parse_mail
+from textclf.readers.mail.mime import parse_mail
 
 log = logging.getLogger("textclf")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from textclf import limits
 from textclf.errors import TextclfError
 from textclf.readers.decoding import check_size
-from textclf.readers.header import TITLE_ROWS
+from textclf.readers.tables.header import TITLE_ROWS
 
 SEPARATORS = "\t;,|"  # On a tie the first wins: prose has more commas than tabs.
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)

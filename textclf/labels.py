@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import count, zip_longest
 
 from textclf import limits
+from textclf.document import Document, as_document, check_collection, is_missing, notes
 from textclf.errors import LimitError, TextclfError
-from textclf.readers.document import Document, as_document, check_collection, is_missing, notes
 
 USUAL_LABELS = {
     "spam",

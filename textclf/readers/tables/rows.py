@@ -7,11 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from textclf import limits
+from textclf.document import Document, ReadOptions, Row, is_missing, notes
 from textclf.errors import LimitError, TextclfError
-from textclf.readers import columns, header
+from textclf.labels import as_label
 from textclf.readers.decoding import check_size
-from textclf.readers.document import Document, ReadOptions, Row, is_missing, notes
-from textclf.readers.labels import as_label
+from textclf.readers.tables import columns, header
 
 SAMPLE_CELLS = 200_000
 SAMPLE_CHARACTERS = 8 * limits.MIB

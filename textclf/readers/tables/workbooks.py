@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
 
 from textclf import limits
+from textclf.document import ReadOptions, notes
 from textclf.errors import LimitError, TextclfError
-from textclf.readers import columns
-from textclf.readers.document import ReadOptions, notes
-from textclf.readers.header import find_header
-from textclf.readers.tables import Cells, Table, as_texts, take_sample
+from textclf.readers.tables import columns
+from textclf.readers.tables.header import find_header
+from textclf.readers.tables.rows import Cells, Table, as_texts, take_sample
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

@@ -2,9 +2,9 @@
 
 import re
 
-from textclf.readers.columns import WORD, Column, Sample, is_number, is_usual_name, name_key
-from textclf.readers.document import ReadOptions
-from textclf.readers.labels import USUAL_LABELS, label_key
+from textclf.document import ReadOptions
+from textclf.labels import USUAL_LABELS, label_key
+from textclf.readers.tables.columns import WORD, Column, Sample, is_number, is_usual_name, name_key
 
 TITLE_ROWS = 20
 # Units in brackets, a Markdown rule, and what survey tools put under their headers.

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from textclf import limits
-from textclf.readers import markup, transfer
+from textclf.document import Document
+from textclf.readers import markup
 from textclf.readers.decoding import to_text
-from textclf.readers.document import Document
+from textclf.readers.mail import transfer
 
 # Only these leave the parser. Filters record their verdicts under too many names to list, and a
 # model that saw one would learn to copy it.

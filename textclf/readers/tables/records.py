@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
+from textclf.document import notes
 from textclf.errors import TextclfError
-from textclf.readers.columns import SAMPLE_ROWS, name_key
 from textclf.readers.decoding import lines_of, to_text
-from textclf.readers.document import notes
 from textclf.readers.streams import Expansion, read_whole
-from textclf.readers.tables import Cells, Table
+from textclf.readers.tables.columns import SAMPLE_ROWS, name_key
+from textclf.readers.tables.rows import Cells, Table
 
 NESTING = 3  # Objects inside objects become dotted column names down to this depth.
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from textclf.document import Document, ReadOptions, notes
 from textclf.errors import TextclfError
-from textclf.readers import columns, delimited
-from textclf.readers.document import Document, ReadOptions, notes
-from textclf.readers.header import find_header
-from textclf.readers.labels import as_label, several_labels
-from textclf.readers.tables import Table, table_documents
+from textclf.labels import as_label, several_labels
+from textclf.readers.tables import columns, delimited
+from textclf.readers.tables.header import find_header
+from textclf.readers.tables.rows import Table, table_documents
 
 FASTTEXT_LABEL = re.compile(r'(?<![^\s"])__label__([^\s"]+)')
 SAMPLE_LINES = 2_000

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import IO
 
 from textclf import limits
-from textclf.readers.transfer import decode_header
+from textclf.readers.mail.transfer import decode_header
 
 CHUNK_BYTES = 1 << 20
 LONGEST_SEPARATOR = 1_000

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from textclf.document import ReadOptions
 from textclf.errors import TextclfError
-from textclf.readers.document import ReadOptions
 
 SAMPLE_ROWS = 1_000
 # In each list an earlier pattern outranks a later one. They match names with "_" as a space.

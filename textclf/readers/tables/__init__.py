@@ -1,0 +1,1 @@
+"""Tables in any format: finding their rows, their header and their columns."""
