@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/textclf train corpora/mail -o mail.model --report mail.html
 
 test: .venv/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -19,6 +19,7 @@ lint: .venv/.installed-dev
 benchmark: .venv/.installed-bench
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/evasion.py
 
 models: .venv/.installed-bench
 	$(BIN)/python corpora/build_models.py

@@ -20,6 +20,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 Kernel.prefer_compiled()
+os.environ["PYTHONWARNINGS"] = "error::FutureWarning"  # In the commands that tests run, too.
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
 
 
 def run(*arguments, stdin=b"", status=0, **options):

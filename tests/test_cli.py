@@ -69,21 +69,22 @@ def test_unlabelled_rows_and_relabelling_are_counted_aloud(write):
         ("words sentiment --label happy", "negative, positive"),
     ],
 )
-def test_errors_are_short_and_come_first(write, tmp_path, arguments, message):
+def test_errors_are_short_and_come_first(write, tmp_path, review_file, arguments, message):
     write("one.csv", "text,label\na b,x\nc d,x\n"), write("blank.csv", "text,label\n,x\n,y\n")
     (
         write("lines.txt", "just a line\n"),
-        write("m", "old"),
+        shutil.copy(review_file, tmp_path / "m"),
         shutil.copy(REVIEWS, tmp_path / "good.csv"),
     )
     done = run(*arguments.split(), cwd=tmp_path, status=1)
     assert message in done.err.splitlines()[-1] and "Training on" not in done.err
-    assert (tmp_path / "m").read_text() == "old" and not list(tmp_path.glob(".*"))
+    assert (tmp_path / "m").read_bytes() == review_file.read_bytes()
+    assert not list(tmp_path.glob(".*"))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_model_survives_an_interrupted_run(write, number):
-    path = write("m", "old")
+def test_a_model_survives_an_interrupted_run(write, review_file, number):
+    path = write("m", review_file.read_bytes())
     command = [TEXTCLF, "train", REVIEWS, "-o", path, "--model", "mlp", "--epochs", "100000"]
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
@@ -94,7 +95,7 @@ def test_a_model_survives_an_interrupted_run(write, number):
             assert "Traceback" not in process.communicate(timeout=30)[1]
         finally:
             process.kill()
-    assert process.returncode and path.read_text() == "old"
+    assert process.returncode and path.read_bytes() == review_file.read_bytes()
 
 
 def test_predict_agrees_with_python(review_file, review_model, reviews):
@@ -246,7 +247,8 @@ def test_many_files_in_processes_give_the_same_rows(mail_file, tmp_path):
     for number, path in enumerate(sorted(MAIL.glob("*/*")) * 21):
         shutil.copy(path, tmp_path / f"{number:04}.eml")
     (tmp_path / "photo").write_bytes(b"\x89PNG")
+    (tmp_path / "table.csv").write_text("text\nsome words\n")
     done = run("predict", mail_file, tmp_path, "--format", "jsonl")
     expected = textclf.load(mail_file).predictions(textclf.read(tmp_path))
     assert list(map(json.loads, done.out.splitlines())) == [row.as_dict() for row in expected]
-    assert "files that are not text: 1" in done.err
+    assert "not text or mail: 1" in done.err and done.err.count("table.csv: text from") == 1

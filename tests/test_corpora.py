@@ -16,7 +16,7 @@ from test_server import exchange, request, serving
 
 import textclf
 from textclf.mail.marking import marked
-from textclf.mail.scoring import score_message
+from textclf.mail.scoring import score_mail
 from textclf.readers.mail.mime import parse_mail
 from textclf.training.audit import audit
 from textclf.training.corpus import Corpus
@@ -113,7 +113,7 @@ def test_marking_is_exact_and_every_route_agrees(corpora, mails, documents):
     model = textclf.load("spam")
     with serving() as server:
         for (raw, _, _), verdict in zip(mails, model.predict(documents), strict=True):
-            score = score_message(model, raw)
+            score = score_mail(model, parse_mail(raw).document)
             assert score.is_spam == (verdict == "spam")
             assert without_marks(output := marked(raw, score)) == without_marks(raw)
             assert (

@@ -87,8 +87,8 @@ def test_a_full_disk_exits_75():
 @pytest.mark.parametrize("kind", ["deep", "large"])
 def test_a_message_past_the_limits_passes_whole(kind):
     message = DEEP.encode() if kind == "deep" else mail_with("x" * (limits.MESSAGE_BYTES + 99))
-    headers, rest = run("filter", stdin=message).stdout.split(b" not scanned\n", 1)
-    assert b"X-Spam-Status: No" in headers and rest == message
+    _, rest = re.split(rb" probability=.*\n", run("filter", stdin=message).stdout, maxsplit=1)
+    assert rest == message
 
 
 def test_no_home_no_path_and_nowhere_to_cache(tmp_path):

@@ -5,7 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from conftest import mail_with
+from conftest import mail_with, run
 
 import textclf
 from textclf import TextclfError, limits
@@ -41,9 +41,6 @@ def far_cell():
 PAST_A_LIMIT = {
     "line.txt": lambda: MANY,
     "cell.csv": lambda: b'label,text\na,b c\nb,"' + b"word word\n" * 1_100_000 + b'"\n',
-    "text.eml": lambda: mail_with(MANY.decode()),
-    "deep.eml": lambda: DEEP,
-    "wide.eml": lambda: WIDE,
     "bomb.txt.gz": lambda: gzip.compress((b"a" * 9_999 + b"\n") * 8_000),
     "rows.csv.gz": lambda: gzip.compress(b"text,label\n" + b"a b,x\n" * 15_000_000, 6),
     "bomb.zip": lambda: zipped("a.txt", MANY * 8),
@@ -57,6 +54,11 @@ PAST_A_LIMIT = {
 def test_input_past_a_limit_is_refused(write, name):
     with pytest.raises(TextclfError, match="limit"):
         textclf.read(write(name, PAST_A_LIMIT[name]()))
+
+
+def test_a_bomb_on_a_pipe_is_refused_before_any_row_is_read():
+    done = run("predict", "sentiment", "-", stdin=PAST_A_LIMIT["rows.csv.gz"](), status=1)
+    assert "limit" in done.err and "text from" not in done.err
 
 
 def test_a_model_that_expands_too_far_is_refused(write):

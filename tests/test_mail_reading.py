@@ -79,12 +79,13 @@ def test_messages_out_equal_messages_in(lines, count):
         (
             "Content-Transfer-Encoding: base64\n",
             "aGVsbG8\n-- \nList footer",
-            "hello\n--\n\nList footer",
+            "hello\n-- \nList footer",
         ),
         ("Content-Transfer-Encoding: base64\n", "not base64 at all", "not base64 at all"),
+        ("Content-Transfer-Encoding: quoted-printable\n", "caf=C3=A9 af= \nter", "café after"),
         ("a line that is no header\n", "body", "a line that is no header\nbody"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_odd_bodies(headers, body, text):
     assert text_of(mail_with(body, "S", headers)) == f"S\n{text}"
@@ -170,12 +171,62 @@ def test_the_sample_mail_reads():
     assert len(documents) == 200 and all(len(d.text.split()) > 20 for d in documents)
 
 
-def test_spamassassins_wrapper_is_not_the_message():
-    wrapper = "X-Spam-Flag: YES\nContent-Type: multipart/mixed; boundary=b\n"
-    inner = "Content-Type: message/rfc822; x-spam-type=original\n\n" + mail_with("Buy").decode()
-    assert text_of(mail_with(f"--b\n\nA report\n--b\n{inner}--b--", "S", wrapper)) == "Hello\nBuy"
+def test_a_boundary_given_in_pieces():
+    kind = "Content-Type: multipart/mixed; boundary*0=ab;\n boundary*1=ab\n"
+    assert text_of(mail_with("preamble\n--abab\n\nbody\n--abab--", "S", kind)) == "S\nbody"
+
+
+def test_cur_can_be_a_label(write, tmp_path):
+    write("a/cur/1.txt", "1"), write("a/old/2.txt", "2")
+    assert labels_in(tmp_path / "a") == [("1", "cur"), ("2", "old")]
+
+
+def test_the_note_gives_each_folders_role(write, tmp_path, caplog):
+    caplog.set_level("INFO", "textclf")
+    for name in "Inbox", "Éléments envoyés", "迷惑メール", "nstmp", "Inbox.mozmsgs/1.wdseml":
+        write(f"box/{name}", SEPARATOR + mail_with("x", name))
+    write("box/Trash", "")
+    assert labels_in(tmp_path / "box") == [("Inbox", "ham"), ("迷惑メール", "spam")]
+    for said in "ham: Inbox (1)", "sent mail: Éléments envoyés (1)", "spam: 迷惑", "nstmp":
+        assert said in caplog.text
+
+
+def test_sent_mail_is_left_out_without_a_junk_folder(write, tmp_path):
+    (
+        write("box/Inbox", SEPARATOR + mail_with("x", "1")),
+        write("box/Sent", SEPARATOR + mail_with("x")),
+    )
+    assert labels_in(tmp_path / "box", "ham") == [("1", "ham")]
+
+
+def test_a_takeout_whose_first_message_has_no_labels(write, tmp_path):
+    labels = ["", "", "", "X-Gmail-Labels: Spam\n", "X-Gmail-Labels: Gesendet\n"]
+    start = "From 17@xxx Tue Mar 05 09:00:00 +0000 2024\n{}Subject: {}\n\nx\n\n"
+    write("Takeout/Mail/All.mbox", "".join(start.format(one, n) for n, one in enumerate(labels)))
+    write("Takeout/archive_browser.html", "<p>Your archive")
+    assert [label for _, label in labels_in(tmp_path / "Takeout")] == ["ham"] * 3 + ["spam"]
+
+
+def test_a_sender_cannot_file_or_delete_a_message(write):
+    forged = b"Received: by mx\nX-Gmail-Labels: Sent\nX-Mozilla-Status: 0008\n" + mail_with("x")
+    assert labels_in(write("a.mbox", (SEPARATOR + forged + b"\n") * 2)) == [("Hello", None)] * 2
+
+
+@pytest.mark.parametrize(("error", "count"), [(0, 2), (-9, 3)])
+def test_a_true_content_length_keeps_a_quoted_mbox_whole(write, error, count):
+    body = "See:\n\n" + (SEPARATOR + mail_with("x")).decode()
+    first = mail_with(body, extra=f"Content-Length: {len(body) + 1 + error}\n")
+    assert (
+        len(labels_in(write("a.mbox", SEPARATOR + first + b"\n" + SEPARATOR + mail_with("y"))))
+        == count
+    )
 
 
 def test_batches_above_label_folders(write, tmp_path):
     write("a/2023/spam/1.txt", "1"), write("a/2024/ham/2.txt", "2")
     assert labels_in(tmp_path / "a") == [("1", "spam"), ("2", "ham")]
+
+
+def test_an_mbox_whose_lines_end_in_cr(write):
+    mbox = b"".join(SEPARATOR + mail_with("x", subject) for subject in "12")
+    assert labels_in(write("a.mbox", mbox.replace(b"\n", b"\r"))) == [("1", None), ("2", None)]

@@ -209,7 +209,7 @@ def test_a_slow_client_is_dropped(monkeypatch):
 
 
 def test_reload_tell_off_logs_and_sigterm(tmp_path, mail_file):
-    shutil.copy(mail_file, path := tmp_path / "m")
+    shutil.copy(mail_file, path := tmp_path / "a.model")
     with serving(path) as server:
         tell = request("TELL", HAM, "User: a\r\nMessage-class: ham\r\nSet: local\r\n")
         assert exchange(server.spamd, tell).startswith(b"SPAMD/1.0 69 ")

@@ -7,16 +7,15 @@ import lzma
 import unicodedata
 
 import pandas as pd
-import pyarrow
+import pyarrow.parquet
 import pytest
 from conftest import DATA
-from hypothesis import assume, given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import textclf
 from textclf import TextclfError
 from textclf.readers.decoding import lines_of
-from textclf.readers.tables.delimited import Dialect, records
 
 CASES = json.loads((DATA / "inputs" / "cases.json").read_text("utf-8"))
 TEXTS = ["Very good, it’s a bargain", "It broke at once", 'A "fine" café', "Too loud; too slow"] * 2
@@ -42,8 +41,9 @@ def test_files_as_people_bring_them(case):
             textclf.read(DATA / "inputs" / case["input"], **options)
         return
     documents = textclf.read(DATA / "inputs" / case["input"], **options)
-    assert [d.label for d in documents] == case["labels"]
-    for document, pieces in zip(documents, case["contains"], strict=True):
+    assert [d.label for d in documents] == case.get("labels", [d.label for d in documents])
+    assert len(documents) == case["documents"]
+    for document, pieces in zip(documents, case.get("contains", []), strict=False):
         assert all(plain(piece) in plain(document.text) for piece in pieces)
         assert not any(piece in document.text for piece in case.get("lacks", []))
 
@@ -179,31 +179,104 @@ def test_refusals_name_the_cause(write, name, content, message):
         textclf.read(write(name, content))
 
 
-cells = st.text(st.sampled_from('ab é",;\t\n\\\u2028'), max_size=12)
+cells = st.text(st.sampled_from('ab é",;|\t\n\r\\\u2028\0([1'), max_size=12) | st.text(max_size=5)
 
 
+@settings(max_examples=600)
 @given(
-    st.lists(st.tuples(cells, st.sampled_from(["x", "y"])), min_size=1), st.sampled_from(",;\t|")
+    st.lists(st.tuples(cells, cells, cells), min_size=1),
+    st.permutations(["text", "label", "note"]),
+    st.integers(1, 3),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
-def test_rows_out_equal_rows_in(tmp_path_factory, table, separator):
-    # A cell whose every line has a tab cannot be told from rows with stray quotes.
-    assume(separator != "\t" or not any("\t" in text and "\n" in text for text, _ in table))
+def test_any_table_reads_back_cell_for_cell(
+    tmp_path_factory, table, names, width, separator, quoting
+):
+    names = names[:width] if "text" in names[:width] else [*names[: width - 1], "text"]
+    table = [list(row[:width]) for row in table] + [["last one"] * width]
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, delimiter=separator).writerows([("text", "label"), *table])
-    assert pairs(path) == [(text.strip(), label) for text, label in table]
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows([names, *table])
+    found = [list(document.row.cells) for document in textclf.read(path, labels=False)]
+    assert found == [row for row in table if "".join(row).strip()]  # A blank row is no document.
 
 
 @given(st.lists(st.text(st.sampled_from('ab ",'), min_size=1, max_size=9), min_size=1))
-def test_quotes_never_join_the_rows_of_an_unquoted_tsv(texts):
-    lines = [f"x\t{text}" for text in texts]
-    assert len(list(records(iter(lines), Dialect("\t", 2)))) == len(lines)
+def test_quotes_never_join_the_rows_of_a_tsv_that_is_not_valid(tmp_path_factory, texts):
+    path = tmp_path_factory.getbasetemp() / "loose.tsv"
+    path.write_text("".join(f"x\t{text}\n" for text in [*texts, "plain", '"Hi" she said']))
+    options = {"text_column": "2", "labels": False}
+    assert len(textclf.read(path, **options)) == len(texts) + 2
 
 
 @given(st.lists(st.text("aé好", max_size=5), min_size=2), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_lines_do_not_depend_on_the_line_end(lines, end):
-    data = "".join(f"{line}.{end}" for line in lines).encode()
-    assert list(lines_of(io.BytesIO(data))) == [f"{line}." for line in lines]
+    lines = [f"{line}.{end}" for line in lines]
+    assert list(lines_of(io.BytesIO("".join(lines).encode()))) == lines
+
+
+NEW_LABELS = [("Love it", "c"), ("It broke at once", "d"), ("Far too slow", "d"), ("So so", "d")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (
+            "a.csv",
+            'text,label\n"red,green\nblue,pink\ngrey",x\n',
+            [("red,green\nblue,pink\ngrey", "x")],
+        ),
+        (
+            "a.tsv",
+            'text\tlabel\n"red\tgreen\nblue\tpink\ngrey"\tx\n',
+            [("red\tgreen\nblue\tpink\ngrey", "x")],
+        ),
+        *(
+            (
+                "a.csv",
+                f"{header}\nGood,a\nBad,b\n\n" + "\n".join(map(",".join, NEW_LABELS)),
+                [("Good", "a"), ("Bad", "b"), *NEW_LABELS],
+            )
+            for header in ("text,label", "Meinung,Urteil")
+        ),
+        ("a.csv", "\n".join(map(",".join, NEW_LABELS)), NEW_LABELS),
+        (
+            "a.csv",
+            "Great,c\n" + "It is fine,d\nIt is bad,e\n" * 2,
+            [("Great", "c"), *[("It is fine", "d"), ("It is bad", "e")] * 2],
+        ),
+        (
+            "a.csv",
+            "text,label\n[deleted],[deleted]\nSo so,a\n",
+            [("[deleted]", "[deleted]"), ("So so", "a")],
+        ),
+        (
+            "a.csv",
+            "text,stars\n(words),(1-5)\nSo so,3\nNot bad,3\nTotal,6\n",
+            [("So so", "3"), ("Not bad", "3")],
+        ),
+        ("a.json", '{"data": [{"text": "a b", "label": 1}], "text": "export"}', [("a b", "1")]),
+        ("a.json", '{"text": "a b", "label": 1, "spans": [{"start": 0}]}', [("a b", "1")]),
+    ],
+    ids=range(10),
+)
+def test_a_valid_file_is_never_second_guessed(write, name, content, expected):
+    assert pairs(write(name, content)) == expected
+
+
+@pytest.mark.parametrize("kind", [pyarrow.time64("ns"), pyarrow.duration("s"), pyarrow.date64()])
+def test_times_that_python_cannot_hold(tmp_path, kind):
+    odd = pyarrow.array([1 if pyarrow.types.is_time(kind) else 86_400_000 * 10**8] * 8, kind)
+    table = pyarrow.table({"text": TEXTS, "label": LABELS, "when": odd})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    assert pairs(tmp_path / "a.parquet") == list(zip(TEXTS, LABELS, strict=True))
+
+
+def test_a_repair_is_said(write, caplog):
+    caplog.set_level("INFO", "textclf")
+    textclf.read(write("a.csv", 'label,text\na,fine row\nb,"Hi" she said\n'))
+    assert "line 3 has quotes that are not valid" in caplog.text
 
 
 pieces = st.sampled_from(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 notes = logging.getLogger("textclf")
 
 Headers = Sequence[tuple[str, str]]
+TANGLED = "structure", "absurd"  # Among the headers of a mail that is built to defeat a parser.
 
 
 class Row(NamedTuple):
@@ -25,6 +26,7 @@ class Document:
     label: str | None = None
     headers: Headers | None = None  # None unless the document is a mail.
     row: Row | None = None
+    hidden: str = ""  # What a mail holds but does not show. It can only count toward spam.
 
     @property
     def is_blank(self) -> bool:
@@ -42,6 +44,7 @@ class ReadOptions:
     label_column: str | None = None
     sheet: str | None = None
     labels: bool = True  # False when labels will not be used, so none need be found.
+    outputs: Sequence[str] = ()  # The real paths of files that are being written, and not read.
     has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
 
 

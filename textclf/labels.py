@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count, zip_longest
 
@@ -137,7 +138,7 @@ def _paired(texts: Iterable[object], labels: Iterable[object] | None) -> Iterato
                 "The texts and the labels differ in length. Give one label for each."
             )
         document = as_document(text, number)
-        yield Document(document.id, document.text, as_label(label), document.headers)
+        yield replace(document, label=as_label(label))
 
 
 def with_text(documents: Iterable[Document]) -> Iterator[Document]:

@@ -1,5 +1,7 @@
 """Limits on input, set above what people really bring. docs/input.md lists them."""
 
+from textclf.errors import LimitError
+
 MIB = 1 << 20
 
 DOCUMENT_BYTES = 10 * MIB  # The text of one file, line, row or mail.
@@ -22,3 +24,9 @@ LAYER_UNITS = 4_096
 def expansion_allowed(packed_bytes: int) -> int:
     """The most that this many compressed bytes may unpack to."""
     return FREE_EXPANSION_BYTES + EXPANSION_RATIO * packed_bytes
+
+
+def check_size(size: int, what: str) -> None:
+    if size > DOCUMENT_BYTES:
+        most = DOCUMENT_BYTES // MIB
+        raise LimitError(f"{what} is past the limit of {most} MiB for one document. Split it.")

@@ -6,8 +6,10 @@ Parsing mail is Python's work, so threads do not speed it up. Each worker opens 
 import logging
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,6 +17,7 @@ from typing import Any
 
 from textclf import limits
 from textclf.core.threads import cores
+from textclf.document import notes
 from textclf.errors import TextclfError
 from textclf.features.batches import batches
 from textclf.model import Model
@@ -29,7 +32,7 @@ TASK_BYTES = 4 * limits.MIB
 TASK_FILES = 1_000
 CONNECT_SECONDS = 15
 
-Done = tuple[list[Verdicts], FileReader]
+Done = tuple[list[Verdicts], FileReader, list[tuple[int, str]]]  # The last is the notes.
 Submit = Callable[[list[Source]], Any]  # Gives a future of Done.
 
 _worker_model: Model
@@ -38,7 +41,7 @@ _worker_model: Model
 def file_verdicts(
     model: Model, names: Sequence[str], options: ReadOptions, scheduler: str | None = None
 ) -> Iterator[Verdicts]:
-    listed = [(name, _listing(name)) for name in names]
+    listed = [(name, _listing(name, options)) for name in names]
     sources = [source for _, some in listed for source in some]
     if scheduler:
         if any(source.is_pipe for source in sources):
@@ -50,9 +53,9 @@ def file_verdicts(
     return model.verdicts(document for one in readers for document in documents_in(*one))
 
 
-def _listing(name: str) -> list[Source]:
+def _listing(name: str, options: ReadOptions) -> list[Source]:
     with blaming(name):
-        return list(sources_at(name, need_labels=False))
+        return list(sources_at(name, False, options.outputs))
 
 
 def _is_small(source: Source) -> bool:
@@ -120,7 +123,9 @@ def _gathered(
     for name, groups in planned:
         whole = FileReader(options)
         for _ in groups:
-            verdicts, reader = _result(pending.popleft())
+            verdicts, reader, said = _result(pending.popleft())
+            for level, note in said:
+                notes.log(level, "%s", note)
             pending.extend(islice(tasks, 1))
             whole.add_counts(reader)
             yield from verdicts
@@ -151,7 +156,27 @@ def _result(task: Any) -> Done:
 
 def _judge(model: Model, options: ReadOptions, sources: list[Source]) -> Done:
     reader = FileReader(options)
-    verdicts = list(map(model.judge, batches(reader.read(sources))))
+    with _holding_notes() as said:
+        verdicts = list(map(model.judge, batches(reader.read(sources))))
     for document in (document for some in verdicts for document in some.documents):
         document.headers = document.headers and document.headers[:1]  # Enough to show it is mail.
-    return verdicts, reader
+    return verdicts, reader, said
+
+
+@contextmanager
+def _holding_notes() -> Iterator[list[tuple[int, str]]]:
+    """A worker has no terminal, and has the parent's logging only if it was forked."""
+    said: list[tuple[int, str]] = []
+    thread = threading.get_ident()
+
+    def hold(record: logging.LogRecord) -> bool:
+        if record.thread == thread:
+            said.append((record.levelno, record.getMessage()))
+        return record.thread != thread
+
+    notes.setLevel(logging.INFO)
+    notes.addFilter(hold)
+    try:
+        yield said
+    finally:
+        notes.removeFilter(hold)

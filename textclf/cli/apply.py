@@ -80,9 +80,12 @@ def predict(
 ) -> None:
     """Label each document in INPUT."""
     from textclf.model import load
+    from textclf.outputs import PREDICTIONS
     from textclf.spread import file_verdicts
 
-    form = _output_format(output, form, inputs, model_name) if output else form or "table"
+    form = _output_format(output, form) if output else form or "table"
+    if output:
+        inputs = inputs.check_output(output, PREDICTIONS, form, model_name)
     inputs.check()
     model = _with_threshold(load(model_name), threshold)
     from_files = file_verdicts(model, inputs.paths, inputs.options(labels=False), scheduler)
@@ -91,15 +94,11 @@ def predict(
     _write_predictions(predictions, form, output)
 
 
-def _output_format(output: str, form: str | None, inputs: Inputs, model_name: str) -> str:
-    from textclf.files import check_writable
-
+def _output_format(output: str, form: str | None) -> str:
     by_suffix = FORMATS_BY_SUFFIX.get(Path(output).suffix.lower())
     chosen = by_suffix if by_suffix == "xlsx" else form or by_suffix
     if chosen is None:
         raise TextclfError(f"Name the output {', '.join(FORMATS_BY_SUFFIX)}, or give --format.")
-    inputs.check_not_overwritten(output, model_name)
-    check_writable(output)
     return chosen
 
 
@@ -121,7 +120,7 @@ def _write_predictions(predictions: Iterable["Prediction"], form: str, output: s
         if form == "xlsx":
             from textclf.reporting.workbook import write_workbook
 
-            write_workbook(grid_rows(predictions), file)
+            write_workbook({"Predictions": grid_rows(predictions)}, file)
         else:
             # Without the byte-order mark, Excel does not know that it is UTF-8.
             start, end = ("\ufeff", "\r\n") if form == "csv" else ("", "\n")

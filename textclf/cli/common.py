@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -55,6 +55,7 @@ class Inputs:
     ham: Sequence[str] = ()
     relabel: Sequence[str] = ()
     text: Sequence[str] = ()
+    outputs: Sequence[str] = ()
 
     @property
     def names(self) -> list[str]:
@@ -63,7 +64,7 @@ class Inputs:
     def options(self, labels: bool) -> "ReadOptions":
         from textclf.readers import ReadOptions
 
-        return ReadOptions(self.text_column, self.label_column, self.sheet, labels)
+        return ReadOptions(self.text_column, self.label_column, self.sheet, labels, self.outputs)
 
     def check(self) -> None:
         from textclf.readers import check_inputs
@@ -90,10 +91,12 @@ class Inputs:
         texts = (os.fsencode(text).decode("utf-8", "replace") for text in self.text)
         return [Document(f"text:{number}", text, label) for number, text in enumerate(texts, 1)]
 
-    def check_not_overwritten(self, output: str, *others: str) -> None:
-        for name in (*self.names, *others):
-            if os.path.isfile(name) and os.path.exists(output) and os.path.samefile(name, output):
-                raise TextclfError(f"{output} is also an input. Choose another name to write to.")
+    def check_output(self, path: str, kind: str, form: str, *others: str) -> "Inputs":
+        """Refuse an output that would lose data. The result reads around it, in a folder."""
+        from textclf.outputs import check_output
+
+        check_output(path, kind, form, [*self.names, *others])
+        return replace(self, outputs=(*self.outputs, os.path.realpath(path)))
 
     def _renames(self) -> dict[str, str]:
         if not all("=" in pair for pair in self.relabel):

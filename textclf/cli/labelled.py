@@ -76,7 +76,7 @@ def train(
     """Train a model on labelled INPUT, and show how good it is."""
     from textclf.labels import labelled
 
-    _check_outputs(inputs, output, report, *test)
+    inputs = _check_outputs(inputs, output, report, *test)
     tests = list(labelled(_test_inputs(inputs, test).documents())) if test else []
     documents = list(labelled(inputs.documents()))
 
@@ -105,22 +105,19 @@ def _test_inputs(inputs: Inputs, test: tuple[str, ...]) -> Inputs:
     return replace(inputs, paths=test, spam=(), ham=())
 
 
-def _check_outputs(inputs: Inputs, model: str | None, report: str | None, *others: str) -> None:
-    from textclf.files import check_writable
-    from textclf.model.storage import check_replaceable
+def _check_outputs(inputs: Inputs, model: str | None, report: str | None, *others: str) -> Inputs:
+    from textclf.outputs import MODEL, REPORT
 
     if model:
         refuse_built_in_name(model)
-        inputs.check_not_overwritten(model, *others)
-        check_writable(model)
-        check_replaceable(model)
+        inputs = inputs.check_output(model, MODEL, "model", *others)
     if report:
-        from textclf.reporting.report import check_report_path
+        from textclf.reporting.report import report_form
 
         if model and Path(model).resolve() == Path(report).resolve():
             raise click.UsageError("Give -o and --report different names.")
-        inputs.check_not_overwritten(report, *others)
-        check_report_path(report)
+        inputs = inputs.check_output(report, REPORT, report_form(report), *others)
+    return inputs
 
 
 def _write_report(result: "Evaluation", path: str | None, model: str, names: Any) -> None:
@@ -145,7 +142,7 @@ def evaluate(
     from textclf import evaluation
     from textclf.model import load
 
-    _check_outputs(inputs, None, report, model_name)
+    inputs = _check_outputs(inputs, None, report, model_name)
     documents, keep_text = inputs.documents(), bool(report or as_json) and not no_text
     result = evaluation.evaluate(load(model_name), documents, keep_text=keep_text)
     show([json_text(result.as_dict(), 2)] if as_json else terminal.evaluation_lines(result))

@@ -25,11 +25,12 @@ def filter_(model_name: str, check: bool) -> int:
     On any failure it exits 75, so that the mail server keeps the message and tries again.
     """
     from textclf.mail.marking import REQUIRED_POINTS, marked
-    from textclf.mail.scoring import score_message
+    from textclf.mail.scoring import score_mail
     from textclf.model import load
+    from textclf.readers.mail.mime import parse_mail
 
     message = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 1)
-    score = score_message(load(model_name), message)
+    score = score_mail(load(model_name), parse_mail(message).document)
     if check:
         while sys.stdin.buffer.read(limits.MIB):  # Some callers fail if any is left unread.
             pass

@@ -13,7 +13,7 @@ BINS = 10
 
 def label_results(labels: list[str], truths: Ints, choices: Ints) -> list[LabelResult]:
     columns = metrics.precision_recall_fscore_support(
-        truths, choices, labels=range(len(labels)), zero_division=0
+        truths, choices, labels=range(len(labels)), average=None, zero_division=0
     )
     return [
         LabelResult(label, float(precision), float(recall), float(f1), int(documents))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -68,6 +69,28 @@ class TokenBatch:
             np.cumsum([0, *map(len, headers)]),
             tokens.spans,
         )
+
+
+class Stretches(NamedTuple):
+    """Runs of a batch's tokens, each within the text of its owner."""
+
+    owners: Ints
+    starts: Ints
+    stops: Ints
+
+    @classmethod
+    def whole(cls, batch: TokenBatch) -> "Stretches":
+        bounds = batch.texts.bounds
+        return cls(np.arange(len(bounds) - 1), bounds[:-1], bounds[1:] - 1)
+
+    def windows(self, size: int) -> "Stretches":
+        """Half-overlapping runs of up to `size` tokens, the last at each stretch's end."""
+        step, spare = size // 2, np.maximum(self.stops - self.starts - size, 0)
+        counts = -(-spare // step) + 1
+        which = np.repeat(np.arange(len(counts)), counts)
+        places = np.arange(len(which)) - (counts.cumsum() - counts)[which]
+        starts = self.starts[which] + np.minimum(places * step, spare[which])
+        return Stretches(self.owners[which], starts, np.minimum(starts + size, self.stops[which]))
 
 
 def spellings(words: Sequence[str]) -> Sequences:

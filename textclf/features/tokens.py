@@ -18,6 +18,7 @@ from textclf.features.characters import (
     SPACE,
     kinds_covering,
 )
+from textclf.features.disguises import undisguised
 
 LONGEST_WORD = 48
 LONGEST_RUN = 3  # "!!!!!" is "!!!".
@@ -86,9 +87,12 @@ def _tidied(spelled: Ints, lowercase: bool) -> list[str]:
     lines = str(spelled.data, "utf-32-le")
     words = (lines.lower() if lowercase else lines).split("\n")[:-1]
     if not lines.isascii():
-        ends = np.flatnonzero(spelled == ord("\n"))
+        ends, cased = np.flatnonzero(spelled == ord("\n")), lines.split("\n")
         for number in set(np.searchsorted(ends, np.flatnonzero(spelled > 127)).tolist()):
-            word = unicodedata.normalize("NFKC", words[number]).replace(" ", "")
+            word = undisguised(cased[number])
+            word = unicodedata.normalize("NFKC", word.lower() if lowercase else word).replace(
+                " ", ""
+            )
             words[number] = word.lower() if lowercase else word
     return words
 

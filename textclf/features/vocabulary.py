@@ -12,7 +12,7 @@ from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.core.threads import in_threads
 from textclf.document import Document
-from textclf.features.batches import TermSettings, TokenBatch, batches, spellings
+from textclf.features.batches import Stretches, TermSettings, TokenBatch, batches, spellings
 from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
 
@@ -131,19 +131,28 @@ class Vocabulary:
     def count_all(self, items: Iterable[object]) -> Rows:
         return Rows.stack(in_threads(self.count, batches(items)), len(self))
 
-    def count_tokens(self, batch: TokenBatch, symbols: Ints) -> Rows:
-        """`symbols` is this vocabulary's number for each of the batch's words."""
+    def count_tokens(
+        self, batch: TokenBatch, symbols: Ints, stretches: Stretches | None = None
+    ) -> Rows:
+        """`symbols` is this vocabulary's number for each of the batch's words.
+
+        There is a row for each document, or else for each stretch with its document's headers.
+        """
         phrases, words = self.phrase_hits(batch, symbols), self._fragment_hits(batch.words)
         headers = self._header_hits(batch, symbols)
-        work, height = phrases.nodes.size + headers.nodes.size, len(phrases.bounds) - 1
+        owners, starts, stops = stretches or Stretches.whole(batch)
+        fields = headers.bounds[owners], headers.bounds[owners + 1]
+        work = int((stops - starts).sum() * len(phrases.nodes) + (fields[1] - fields[0]).sum())
         if self.settings.char_range:
-            lengths = np.append(np.diff(words.bounds), 0)
-            work += int(lengths[batch.texts.symbols].sum()) * len(words.nodes)
-        room = min(work, len(self) * height)
+            lengths = np.append(
+                0, np.append(np.diff(words.bounds), 0)[batch.texts.symbols].cumsum()
+            )
+            work += int((lengths[stops] - lengths[starts]).sum()) * len(words.nodes)
+        room, height = min(work, len(self) * len(owners)), len(owners)
         values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
         bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(self), np.int32)
         _collect.sized(work)(
-            *(*phrases, *headers, *words, batch.texts.symbols),
+            *(phrases.nodes, starts, stops, headers.nodes, *fields, *words, batch.texts.symbols),
             *(self.columns, places, values, columns, bounds),
         )
         return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(self))
@@ -152,9 +161,11 @@ class Vocabulary:
 @Kernel
 def _collect(
     phrases: Ints,
-    token_bounds: Ints,
+    starts: Ints,
+    stops: Ints,
     headers: Ints,
-    header_bounds: Ints,
+    header_starts: Ints,
+    header_stops: Ints,
     fragments: Ints,
     word_bounds: Ints,
     tokens: Ints,
@@ -170,18 +181,18 @@ def _collect(
     """
     size = 0
     for row in range(len(bounds) - 1):
-        first, row_start = token_bounds[row], size
-        token_count = token_bounds[row + 1] - first - 1 if len(word_bounds) > 1 else 0
+        first, row_start = starts[row], size
+        token_count = stops[row] - first if len(word_bounds) > 1 else 0
         for piece in range(-2, token_count):
             if piece == -2:
-                hits, start, stop = phrases, first, token_bounds[row + 1]
+                hits, start, stop = phrases, first, stops[row]
             elif piece == -1:
-                hits, start, stop = headers, header_bounds[row], header_bounds[row + 1]
+                hits, start, stop = headers, header_starts[row], header_stops[row]
             else:
                 word = tokens[first + piece]
                 hits, start, stop = fragments, word_bounds[word], word_bounds[word + 1]
             for length in range(len(hits)):
-                for k in range(start, stop):
+                for k in range(start, stop - length):
                     column = column_of[hits[length, k]]
                     if column < 0:
                         continue

@@ -17,19 +17,17 @@ STAYS_FIRST = re.compile(rb"(?:From .*+\n)?(?:(?i:return-path):.*+\n)?(?:[ \t].*
 class Score:
     is_spam: bool
     points: float  # To one decimal, and at least REQUIRED_POINTS exactly when `is_spam`.
-    probability: float | None = None
-    not_scanned: str | None = None  # The limit that the message was past.
+    probability: float
 
     def header_lines(self) -> list[str]:
         status = (
             f"{'Yes' if self.is_spam else 'No'}, score={self.points} required={REQUIRED_POINTS}"
         )
-        detail = "not scanned" if self.not_scanned else f"probability={self.probability:.4f}"
         return [
             f"X-Spam-Checker-Version: textclf {__version__}",
             *["X-Spam-Flag: YES"] * self.is_spam,  # Some clients take any value for a yes.
             "X-Spam-Level: " + "*" * min(int(self.points), MOST_STARS),
-            f"X-Spam-Status: {status} {detail}",
+            f"X-Spam-Status: {status} probability={self.probability:.4f}",
         ]
 
 

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from textclf.document import Document
 from textclf.errors import TextclfError
-from textclf.mail.marking import REQUIRED_POINTS, Score, unmarked
+from textclf.mail.marking import REQUIRED_POINTS, Score
 from textclf.model import Model
+from textclf.model.guards import log_odds
 from textclf.model.verdicts import spam_index
-from textclf.readers.mail.mime import parse_mail
 
 
 def require_spam_label(model: Model) -> int:
@@ -20,16 +21,13 @@ def require_spam_label(model: Model) -> int:
     return index
 
 
-def score_message(model: Model, message: bytes) -> Score:
+def score_mail(model: Model, mail: Document) -> Score:
     """Five points is the model's threshold, and each further point doubles the odds of spam."""
     spam = require_spam_label(model)
-    mail = parse_mail(unmarked(message))
-    if mail.past_limit:
-        return Score(False, 0.0, not_scanned=mail.past_limit)
-    verdicts = model.judge([mail.document])
-    is_spam = bool(verdicts.choices[0] == spam) and not mail.document.is_blank
+    verdicts = model.judge([mail])
+    is_spam = bool(verdicts.choices[0] == spam) and not mail.is_blank
     logits, threshold = verdicts.logits[0], model.threshold or 0.5
-    lead = logits[spam] - np.delete(logits, spam).max() - math.log(threshold / (1 - threshold))
+    lead = logits[spam] - np.delete(logits, spam).max() - log_odds(threshold)
     points = round(REQUIRED_POINTS + float(lead) / math.log(2), 1) + 0.0
     # Exim goes by the points and spamc by the verdict, so rounding must not part them.
     points = max(points, REQUIRED_POINTS) if is_spam else min(points, REQUIRED_POINTS - 0.1)

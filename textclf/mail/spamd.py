@@ -7,9 +7,10 @@ import zlib
 from dataclasses import dataclass
 
 from textclf import limits
+from textclf.document import Document
 from textclf.errors import TextclfError
-from textclf.mail.marking import REQUIRED_POINTS, Score, header_length, marked, unmarked
-from textclf.mail.scoring import score_message
+from textclf.mail.marking import REQUIRED_POINTS, Score, header_length, marked
+from textclf.mail.scoring import score_mail
 from textclf.mail.users import Users
 from textclf.model import Model
 from textclf.readers.mail.mime import parse_mail
@@ -139,11 +140,12 @@ def _reply(headers: list[str], body: bytes = b"") -> bytes:
 
 
 def _scan(model: Model, request: Request) -> bytes:
-    score = score_message(model, request.message)
+    mail = parse_mail(request.message).document
+    score = score_mail(model, mail)
     verdict = f"Spam: {score.is_spam} ; {score.points} / {REQUIRED_POINTS}"
     if request.verb == "CHECK":
         return _reply([verdict])
-    body = _body(model, request, score)
+    body = _body(model, request, mail, score)
     length = f"Content-length: {len(body)}"
     if request.version >= (1, 3):
         return _reply([length, verdict], body)
@@ -151,23 +153,21 @@ def _scan(model: Model, request: Request) -> bytes:
     return _reply([length if request.verb in ("PROCESS", "HEADERS") else verdict], body)
 
 
-def _body(model: Model, request: Request, score: Score) -> bytes:
+def _body(model: Model, request: Request, mail: Document, score: Score) -> bytes:
     if request.verb == "SYMBOLS":
-        kind = "NOT_SCANNED" if score.not_scanned else "SPAM" if score.is_spam else "HAM"
+        kind = "SPAM" if score.is_spam else "HAM"
         return f"TEXTCLF_{kind}".encode() + b"\r\n" * (request.version < (1, 3))
     if request.verb in ("PROCESS", "HEADERS"):
         message = marked(request.message, score)
         return message if request.verb == "PROCESS" else message[: header_length(message)]
     if request.verb == "REPORT_IFSPAM" and not score.is_spam:
         return b""
-    return _report(model, request.message, score).encode("ascii", "backslashreplace")
+    return _report(model, mail, score).encode("ascii", "backslashreplace")
 
 
-def _report(model: Model, message: bytes, score: Score) -> str:
+def _report(model: Model, mail: Document, score: Score) -> str:
     """Exim copies this into a header, so terms are in ASCII, and never hold a line end."""
-    if score.not_scanned:
-        return f"Not scanned: past the limit of {score.not_scanned}.\n"
-    why = model.explain(parse_mail(unmarked(message)).document)
+    why = model.explain(mail)
     terms = (f" {value:+.2f} {term}\n" for term, value, _ in why.contributions[:REPORTED_TERMS])
     heading = f"textclf: {score.points} points, {REQUIRED_POINTS} required.\n"
     return f"{heading}Strongest terms for {why.prediction!a}:\n" + "".join(terms)
@@ -183,10 +183,10 @@ def _tell(users: Users, user: str, request: Request) -> bytes:
     label = request.headers.get("message-class", "").lower()
     if sets and (removes or label not in ("spam", "ham")):
         raise Refusal(PROTOCOL, "Set needs Message-class spam or ham, and no Remove")
-    mail = parse_mail(unmarked(request.message))
-    if mail.past_limit or mail.document.is_blank or not users.profile_path(user):
-        raise Refusal(PROTOCOL, "TELL needs a user name and a message within the limits")
+    mail = parse_mail(request.message).document
+    if mail.is_blank or not users.profile_path(user):
+        raise Refusal(PROTOCOL, "TELL needs a user name and a message")
     if sets:
-        mail.document.label = label
-        return _reply(["DidSet: local"] * users.learn(user, mail.document))
-    return _reply(["DidRemove: local"] * (removes and users.forget(user, mail.document)))
+        mail.label = label
+        return _reply(["DidSet: local"] * users.learn(user, mail))
+    return _reply(["DidRemove: local"] * (removes and users.forget(user, mail)))

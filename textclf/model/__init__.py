@@ -5,8 +5,8 @@ from pathlib import Path
 
 from textclf.errors import TextclfError
 from textclf.files import PathLike
-from textclf.model import storage
 from textclf.model.model import Model
+from textclf.outputs import is_database
 
 __all__ = ["Model", "load", "locate"]
 
@@ -28,7 +28,7 @@ def locate(name: PathLike) -> Path:
 def load(name: PathLike) -> Model:
     """Open a model file, a profile, or the built-in model "sentiment" or "spam"."""
     path = locate(name)
-    if name not in BUILT_IN and storage.is_database(path):
+    if name not in BUILT_IN and is_database(path):
         from textclf.model.profile import Profile
 
         with Profile(path) as profile:

@@ -3,7 +3,6 @@
 It is refitted from all the lessons, in a fixed order, so forgetting one undoes it exactly.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +17,7 @@ from textclf.features.discovery import discover
 from textclf.features.trie import HEADER
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting, evidence
+from textclf.model.guards import log_odds
 from textclf.model.model import Model
 from textclf.model.scorer import Scorer
 
@@ -55,7 +55,7 @@ def fit_correction(
     scales = trust * _up_to_one(learned) + (1 - trust) * _up_to_one(rarity)
     weighting = Weighting(scales.astype(np.float32), padding=PADDING * (1 - trust))
 
-    logits = base.calibration.logits(base_weight * base_scores)
+    logits = base.calibration.logits(base_weight * base_scores) + base.penalties(lessons)
     weights = _fit(weighting.apply(counts), targets, logits, base.threshold or 0.5)
     network = Network([weights / np.float32(base.calibration.slope)], [np.zeros(weights.shape[1])])
     return Scorer(vocabulary, weighting, network, holding, REACH), base_weight
@@ -80,7 +80,7 @@ def _fit(rows: Rows, targets: Ints, logits: Floats, threshold: float) -> Floats:
     """Average for a few epochs, then go on from that average until no lesson is left wrong."""
     labels, rng = logits.shape[1], np.random.default_rng(0)
     head_start, step = (np.diff(logits), STEP) if labels == 2 else (logits, STEP / 2)
-    margin = max(MARGIN, abs(math.log(threshold / (1 - threshold))) + CLEARANCE)
+    margin = max(MARGIN, abs(log_odds(threshold)) + CLEARANCE)
     squares = replace(rows, values=np.square(rows.values)).dot(np.ones((rows.width, 1), np.float32))
     trainer, steps = PerceptronTrainer(rows.width, labels), step / np.maximum(squares[:, 0], 1e-3)
     for epoch in range(MOST_EPOCHS):

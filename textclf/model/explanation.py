@@ -99,6 +99,7 @@ class Explanation:
     contributions: list[Contribution]
     text: str = field(repr=False)
     pushes: list[tuple[int, int, float]] = field(repr=False)  # Start, stop, share of the score.
+    passage: tuple[int, int] | None = None  # If set, only this part of the text was judged.
 
     def pieces(self, limit: int | None = None) -> Iterator[tuple[str, float]]:
         """The text, or its first `limit` characters, in pieces with a strength from -1 to 1."""
@@ -112,7 +113,7 @@ class Explanation:
         yield text[done:] + (" ..." if len(text) < len(self.text) else ""), 0.0
 
     def as_dict(self) -> dict[str, object]:
-        names = "id", "prediction", "against", "probability", "known", "score", "bias"
+        names = "id", "prediction", "against", "probability", "known", "score", "bias", "passage"
         shares = [{"term": term, "value": value} for term, value, _ in self.contributions]
         return {name: getattr(self, name) for name in names} | {"contributions": shares}
 

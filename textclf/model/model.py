@@ -10,15 +10,17 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats
 from textclf.core.threads import in_threads
-from textclf.document import Document, as_document
+from textclf.document import TANGLED, Document, as_document
 from textclf.features.batches import batches
 from textclf.files import PathLike, replacing
 from textclf.labels import find_label
 from textclf.model import storage
 from textclf.model.explanation import Credit, Explanation
+from textclf.model.guards import Passage, damning_passages, penalties
 from textclf.model.storage import Contents
 from textclf.model.terms import Lexicon, Term
-from textclf.model.verdicts import Prediction, Verdicts
+from textclf.model.verdicts import Prediction, Verdicts, spam_index
+from textclf.outputs import MODEL, check_output
 
 Texts = Iterable[str | Document]
 
@@ -51,17 +53,36 @@ class Model(Contents):
         return in_threads(self.judge, batches(texts))
 
     def judge(self, documents: Sequence[Document]) -> Verdicts:
-        return self.verdicts_from(documents, *self.scores(documents))
+        return self.verdicts_from(documents, *self.scores(self.as_judged(documents)))
+
+    def as_judged(self, documents: Sequence[Document]) -> list[Document]:
+        """Each document, or the passage of it that gives it away as spam."""
+        found = self._passages(documents)
+        return [found[n].of(d) if n in found else d for n, d in enumerate(documents)]
+
+    def _passages(self, documents: Sequence[Document]) -> dict[int, Passage]:
+        """Only the first scorer looks, so that a profile's lessons cannot move the passage."""
+        if (spam := spam_index(self.labels)) is None or len(self.labels) > 2:
+            return {}
+        toward = np.where(np.arange(2) == spam, 1.0, -1.0)
+        return damning_passages(
+            self.scorers[0], documents, lambda scores: self.calibration.logits(scores) @ toward
+        )
 
     def scores(self, documents: Sequence[Document]) -> tuple[Floats, Bools]:
         """Scores before calibration, and whether each document has a known term."""
         scores, known = zip(*(scorer.scores(documents) for scorer in self.scorers), strict=True)
-        return np.sum(scores, axis=0), np.any(known, axis=0)
+        weights = [scorer.weight for scorer in self.scorers]
+        return np.tensordot(weights, scores, 1), np.any(known, axis=0)
+
+    def penalties(self, documents: Sequence[Document]) -> Floats:
+        return penalties(documents, len(self.labels), spam_index(self.labels))
 
     def verdicts_from(
         self, documents: Sequence[Document], scores: Floats, known: Bools
     ) -> Verdicts:
         logits = np.where(known[:, None], self.calibration.logits(scores), np.log(self.prior))
+        logits += self.penalties(documents)
         return Verdicts(documents, self.labels, logits, known, self.threshold)
 
     def explain(self, text: str | Document) -> Explanation:
@@ -73,10 +94,15 @@ class Model(Contents):
         direction = np.zeros(len(logits))
         direction[[chosen, rival]] = 1, -1
         credit, score = Credit(), float(logits @ direction)
+        passage = self._passages([document]).get(0, Passage(document.text, 0, len(document.text)))
         for scorer in self.scorers:
-            credit.add(scorer, document, direction * self.calibration.slope)
-        empty = np.sum([scorer.network.empty_scores() for scorer in self.scorers], axis=0)
-        bias = float(self.calibration.logits(empty) @ direction) if prediction.known else score
+            pull = direction * self.calibration.slope * scorer.weight
+            credit.add(scorer, passage.of(document), pull)
+        if penalty := float(self.penalties([document])[0] @ direction):
+            credit.terms[":".join(TANGLED), True] += penalty
+        empty = np.sum([one.weight * one.network.empty_scores() for one in self.scorers], axis=0)
+        bias = float(self.calibration.logits(empty) @ direction)
+        bias = bias if prediction.known else score - penalty
         return Explanation(
             id=document.id,
             prediction=prediction.label,
@@ -86,8 +112,9 @@ class Model(Contents):
             score=score,
             bias=bias,
             contributions=credit.contributions(),
-            text=document.text,
-            pushes=credit.pushes(),
+            text=passage.text if passage.stop > len(document.text) else document.text,
+            pushes=[(a + passage.start, b + passage.start, push) for a, b, push in credit.pushes()],
+            passage=None if passage[1:] == (0, len(document.text)) else passage[1:],
         )
 
     @cached_property
@@ -120,6 +147,6 @@ class Model(Contents):
         return file.getvalue()
 
     def save(self, path: PathLike) -> None:
-        storage.check_replaceable(path)
+        check_output(path, MODEL)
         with replacing(path) as file:
             storage.write(self, file)

@@ -75,7 +75,9 @@ class Profile:
     def __enter__(self) -> Self:
         address = f"{self._path.resolve().as_uri()}?mode=rw"
         with self._explaining_errors():
-            self._database = sqlite3.connect(address, LOCK_WAIT_SECONDS, 0, None, uri=True)
+            self._database = sqlite3.connect(
+                address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, uri=True
+            )
         try:
             with self._explaining_errors():
                 self._open()
@@ -109,9 +111,7 @@ class Profile:
         if row is None:
             return replace(base, info=info)
         added = Model.from_bytes(row[0], str(self._path))
-        faded = [
-            replace(s, network=s.network.times(added.info["base_weight"])) for s in base.scorers
-        ]
+        faded = [replace(s, weight=added.info["base_weight"]) for s in base.scorers]
         info["lessons"] = none | added.info["lessons"]
         return replace(base, scorers=[*faded, *added.scorers], info=info)
 
@@ -119,8 +119,10 @@ class Profile:
         """Learn each document's label. Return how many lessons were new or changed."""
         rows = [row for batch in batches(documents) for row in self._lessons(batch)]
         return self._change(
-            "INSERT INTO lessons VALUES (?, ?, ?, ?) ON CONFLICT (digest) "
-            "DO UPDATE SET label = excluded.label WHERE label != excluded.label",
+            "INSERT INTO lessons VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO UPDATE SET "
+            "label = excluded.label, content = excluded.content, "
+            "base_scores = excluded.base_scores WHERE label != excluded.label "
+            "OR json_extract(content, '$[0]') != json_extract(excluded.content, '$[0]')",
             rows,
         )
 
@@ -130,10 +132,11 @@ class Profile:
         return self._change("DELETE FROM lessons WHERE digest = ?", rows)
 
     def _lessons(self, documents: list[Document]) -> Iterator[tuple[object, ...]]:
-        scores, _ = self.base.scores(documents)
-        for document, row in zip(documents, scores.astype("<f8"), strict=True):
+        judged = self.base.as_judged(documents)
+        scores = self.base.scores(judged)[0].astype("<f8")
+        for document, part, row in zip(documents, judged, scores, strict=True):
             label = find_label(document.label or "", self.base.labels)
-            content = json.dumps([document.text[:REACH], document.headers])
+            content = json.dumps([part.text[:REACH], part.headers])
             yield digest_of(document), label, content, row.tobytes()
 
     def _change(self, statement: str, rows: Iterable[tuple[object, ...]]) -> int:

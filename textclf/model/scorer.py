@@ -21,6 +21,7 @@ class Scorer:
     network: Network
     document_counts: Ints  # How many training documents hold each term.
     reach: int | None = None  # If set, only this many characters of a text are read.
+    weight: float = 1.0
 
     def scores(self, documents: Sequence[Document]) -> tuple[Floats, Bools]:
         """A score for each document and label, and whether each document has any known term."""

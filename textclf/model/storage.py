@@ -2,11 +2,8 @@
 
 import json
 import os
-import sqlite3
 import zipfile
-from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -20,10 +17,8 @@ from textclf.features.batches import TermSettings
 from textclf.features.trie import FRAGMENT, NONE, ROOTS, Trie
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting
-from textclf.files import PathLike
 from textclf.model.scorer import Scorer
-from textclf.readers.containers import open_zip
-from textclf.readers.streams import Expansion
+from textclf.streams import Expansion, open_zip
 
 FORMAT = "textclf-model"
 FORMAT_VERSION = 1
@@ -39,23 +34,6 @@ class Contents:
     prior: Floats
     threshold: float | None  # For two labels; None means the likelier one.
     info: dict[str, Any]
-
-
-def is_database(path: PathLike) -> bool:
-    """Only SQLite may open a profile: closing it any other way drops this process's locks."""
-    if not os.path.isfile(path) or not os.path.getsize(path) or not os.access(path, os.R_OK):
-        return False
-    with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", 0, uri=True)) as file:
-        try:
-            file.execute("PRAGMA schema_version")
-        except sqlite3.DatabaseError as error:
-            return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
-    return True
-
-
-def check_replaceable(path: PathLike) -> None:
-    if is_database(path):  # Saving over a profile would lose its lessons.
-        raise TextclfError(f"{path} is a profile or a database. Choose another name.")
 
 
 def write(model: Contents, file: IO[bytes]) -> None:
@@ -96,7 +74,7 @@ def _described(scorer: Scorer) -> dict[str, Any]:
 
 
 def _arrays(scorer: Scorer) -> dict[str, Numbers]:
-    vocabulary, network = scorer.vocabulary, scorer.network
+    vocabulary, network = scorer.vocabulary, scorer.network.times(scorer.weight)
     words = "".join([f"{word}\n" for word in vocabulary.words]).encode()
     return {
         "words": np.frombuffer(words, np.uint8),

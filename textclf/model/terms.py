@@ -51,7 +51,7 @@ class Shelf:
     @classmethod
     def of(cls, scorer: Scorer) -> "Shelf":
         vocabulary = scorer.vocabulary
-        weights = term_weights(scorer.network, scorer.weighting.scales)
+        weights = scorer.weight * term_weights(scorer.network, scorer.weighting.scales)
         if vocabulary.settings.char_range:
             kinds, lengths = vocabulary.kinds_and_lengths
             words = np.flatnonzero((kinds == PHRASE) & (lengths == 1))

@@ -40,7 +40,7 @@ def stream(
 ) -> Iterator[Document]:
     """Documents one at a time. If `label` is given they all get it, but for a mailbox's junk."""
     for name in names:
-        sources = sources_at(name, options.labels and not label)
+        sources = sources_at(name, options.labels and not label, options.outputs)
         yield from documents_in(name, sources, FileReader(options, label))
 
 

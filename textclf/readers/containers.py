@@ -2,18 +2,20 @@
 
 import io
 import os
+import posixpath
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, TYPE_CHECKING, cast
 
+from textclf.document import notes
 from textclf.errors import TextclfError
 from textclf.readers import layout
 from textclf.readers.decoding import encoding_of
 from textclf.readers.layout import Parts, Place
-from textclf.readers.streams import Expansion, unpacked
+from textclf.streams import Expansion, check_member_count, read_whole, unpacked
 
 if TYPE_CHECKING:
     from tarfile import TarFile, TarInfo
@@ -34,13 +36,17 @@ class Source:
     is_pipe: bool = False
 
 
-def sources_at(name: str, need_labels: bool) -> Iterator[Source]:
+def sources_at(name: str, need_labels: bool, outputs: Iterable[str] = ()) -> Iterator[Source]:
     """The files that one INPUT stands for. A path may lead on into an archive."""
     if name == "-":
         yield Source(name, lambda: nullcontext(sys.stdin.buffer), is_pipe=True)
     elif os.path.isdir(name):
         prefix = os.path.join(name, "")
-        for parts, place in layout.places(name, _walk(name, (), ()), need_labels).items():
+        ours = {
+            tuple(os.path.relpath(path, os.path.realpath(name)).split(os.sep)) for path in outputs
+        }
+        listed = [parts for parts in _walk(name, (), ()) if parts not in ours]
+        for parts, place in layout.places(name, listed, need_labels).items():
             path = prefix + os.sep.join(parts)
             yield Source(path, partial(open_file, path), place)
     else:
@@ -79,47 +85,50 @@ def _walk(folder: str, parts: Parts, above: tuple[str, ...]) -> list[Parts]:
     return found
 
 
-def open_zip(stream: IO[bytes], expansion: Expansion) -> "ZipFile":
-    """Open a zip file whose members are all safe to read."""
-    import zipfile
-
-    archive = zipfile.ZipFile(stream)
-    layout.check_member_count(len(archive.infolist()))
-    for member in archive.infolist():
-        expansion.add_unpacked(member.file_size)
-        if member.flag_bits & 1:
-            raise TextclfError("It is protected by a password. Unpack it first.")
-        # Python stops only these two at the size that the archive declares.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise TextclfError("It uses an unusual zip compression. Unpack it first.")
-    return archive
-
-
 def zip_members(
     source: Source, archive: "ZipFile", expansion: Expansion, need_labels: bool
 ) -> Iterator[Source]:
     files = [member for member in archive.infolist() if not member.is_dir()]
-    # Without the UTF-8 flag, names are in whatever encoding their computer used.
-    raw = {m: m.filename.encode("cp437") for m in files if not m.flag_bits & 0x800}
+    # Without the UTF-8 flag, names are in their computer's encoding, and perhaps in a field too.
+    raw = {m: m.orig_filename.encode("cp437") for m in files if not m.flag_bits & 0x800}
     encoding = encoding_of(b"\n".join(raw.values()))
-    members = {
-        _parts(raw[m].decode(encoding, "replace") if m in raw else m.filename): m for m in files
+    names = {
+        m: _unicode_path(m.extra) or name.decode(encoding, "replace") for m, name in raw.items()
     }
+    members = {_parts(names.get(member, member.filename)): member for member in files}
     for parts, place in _places(source, sorted(members), need_labels).items():
         yield _member(source, parts, partial(archive.open, members[parts]), place, expansion)
 
 
+def _unicode_path(extra: bytes) -> str:
+    """Info-ZIP's field: "up", its size, a version and a checksum, and the name in UTF-8."""
+    while extra and not extra.startswith(b"up"):
+        extra = extra[4 + int.from_bytes(extra[2:4], "little") :]
+    return extra[9 : 4 + int.from_bytes(extra[2:4], "little")].decode("utf-8", "replace")
+
+
 def tar_members(source: Source, need_labels: bool) -> Iterator[Source]:
     """Two passes, since labels depend on the whole listing and a tar has no index."""
-    names = []
+    targets: dict[Parts, Parts] = {}  # What each name leads to: itself, unless it is a link.
     for _, member, _ in _tar_files(source):
-        names.append(_parts(member.name))
-        layout.check_member_count(len(names))
-    found = _places(source, names, need_labels)
+        folder = posixpath.dirname(member.name) * member.issym()
+        target = posixpath.normpath(posixpath.join(folder, member.linkname or member.name))
+        targets[_parts(member.name)] = _parts(target)
+        check_member_count(len(targets))
+    found = _places(source, list(targets), need_labels)
+    linked, held = {targets[n] for n in found if targets[n] != n}, dict[Parts, bytes]()
     for archive, member, expansion in _tar_files(source):
-        if (parts := _parts(member.name)) in found:
-            opener = cast(Opener, partial(archive.extractfile, member))
-            yield _member(source, parts, opener, found[parts], expansion)
+        name, opener = _parts(member.name), cast(Opener, partial(archive.extractfile, member))
+        if name in linked and member.isfile():
+            held[name] = read_whole(cast(IO[bytes], opener()))
+        if name in found and targets[name] in held:
+            expansion.add_unpacked(len(held[targets[name]]))
+            opener = partial(io.BytesIO, held[targets[name]])
+        elif name in found and member.linkname:
+            notes.info("%s: left out %s, a link to no earlier file.", source.name, member.name)
+            continue
+        if name in found:
+            yield _member(source, name, opener, found[name], expansion)
 
 
 def _tar_files(source: Source) -> Iterator[tuple["TarFile", "TarInfo", Expansion]]:
@@ -131,7 +140,7 @@ def _tar_files(source: Source) -> Iterator[tuple["TarFile", "TarInfo", Expansion
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             while member := archive.next():
                 vars(archive)["members"].clear()  # Else it remembers every one.
-                if member.isfile() and not member.issparse():
+                if (member.isfile() and not member.issparse()) or member.linkname:
                     expansion.add_packed(member.size * is_plain)
                     yield archive, member, expansion
         while stream.read(1 << 20):  # To the checksum, which tells of damage.

@@ -10,16 +10,16 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO
 
-from textclf import limits
+from textclf import limits, streams
 from textclf.document import Document, ReadOptions, notes
 from textclf.errors import LimitError, TextclfError
-from textclf.readers import containers, streams
+from textclf.markup import read_page
+from textclf.readers import containers
 from textclf.readers.containers import Source
-from textclf.readers.decoding import check_size, lines_of, to_text
-from textclf.readers.mail import mailboxes
-from textclf.readers.mail.mailboxes import Filed
+from textclf.readers.decoding import lines_of, to_text
+from textclf.readers.layout import Place
+from textclf.readers.mail import mailboxes, roles
 from textclf.readers.mail.mime import parse_mail
-from textclf.readers.markup import visible_text
 from textclf.readers.tables import records, workbooks
 from textclf.readers.tables.rows import table_documents
 from textclf.readers.tables.textfiles import text_documents
@@ -62,7 +62,7 @@ class FileReader:
     label: str | None = None  # From --spam, --ham or learn's --label.
     found: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
-    filed: Counter[Filed] = field(default_factory=Counter)
+    filed: Counter[tuple[str, str]] = field(default_factory=Counter)  # By fate, and folder.
 
     def read(self, sources: Iterable[Source]) -> Iterator[Document]:
         for source in sources:
@@ -76,25 +76,20 @@ class FileReader:
         self.filed += other.filed
 
     def _documents(self, source: Source) -> Iterator[Document]:
-        place = source.place
-        if place and place.filed is Filed.ELSEWHERE:
-            self.filed[Filed.ELSEWHERE] += 1
-            return
         try:
             with blaming(source.name), source.open() as raw:
                 yield from self._by_format(source, *streams.unpacked(raw, source.expansion))
         except NotText:
-            if place is None:
+            if source.place is None:
                 raise
-            self.left_out["files that are not text"] += 1
+            self.left_out["files that are not text or mail"] += 1
 
     def finish(self, name: str) -> None:
         for what, count in self.left_out.items():
             notes.info("%s: left out %s: %s.", name, what, f"{count:,}")
-        if self.filed:
-            spam, ham, other = (f"{self.filed[kind]:,}" for kind in Filed)
-            summary = f"{spam} spam and {ham} ham, leaving out {other} in {Filed.ELSEWHERE.value}"
-            notes.info("%s: labelled as the mailbox files it: %s.", name, summary)
+        for fate in sorted({fate for fate, _ in self.filed}):
+            some = (f"{box} ({n:,})" for (own, box), n in self.filed.most_common() if own == fate)
+            notes.info("%s: %s: %s.", name, fate, ", ".join(some)[:300])
         if not self.found:
             raise TextclfError(f"{name}: It is empty: no documents found. Check the path.")
 
@@ -114,11 +109,16 @@ class FileReader:
             return self._mail(
                 source, iter([mailboxes.from_apple_mail(_read_message(head, stream))])
             )
+        if b"\n" not in head and mailboxes.is_mbox(head.replace(b"\r", b"\n")):  # From an old Mac.
+            head = (whole := streams.read_whole(stream).replace(b"\r", b"\n"))[: len(head)]
+            stream = io.BytesIO(whole)
         if mailboxes.is_mbox(head):
             is_lone = len(head) < streams.HEAD_BYTES and b"\nFrom " not in head
             return self._mail(source, iter([head]) if is_lone else mailboxes.split_mbox(stream))
         if suffix not in TABLE_SUFFIXES and mailboxes.is_message(head):
             return self._mail(source, iter([_read_message(head, stream)]))
+        if source.place and source.place.filed:
+            raise NotText("It is in a mailbox, but is not mail.")
         return self._labelled(source, self._not_mail(source, head, stream, expansion))
 
     def _not_mail(
@@ -136,20 +136,20 @@ class FileReader:
     def _text(self, source: Source, head: bytes, stream: IO[bytes]) -> Iterator[Document]:
         name, suffix = source.name, _suffix(source.name)
         start = to_text(head)
-        if NOT_TEXT.match(head) or len(CONTROLS.findall(start, 0, 400)) > 4 + len(start[:400]) / 20:
+        top = start[:400].partition("\n")[0] if suffix in TABLE_SUFFIXES else start[:400]
+        if NOT_TEXT.match(head) or len(CONTROLS.findall(top)) > 4 + len(top) / 20:
             raise NotText("It is not text, or not a supported format. Export it as CSV or xlsx.")
         if source.place and suffix not in TABLE_SUFFIXES:
             if len(head) == streams.HEAD_BYTES:
                 data = stream.read(limits.DOCUMENT_BYTES + 1)
-                check_size(len(data), "It")
+                limits.check_size(len(data), "It")
                 start = to_text(data)
-            text = visible_text(start) if suffix in (".html", ".htm") else start
+            text = read_page(start).seen if suffix in (".html", ".htm") else start
             return iter([Document(name, text.strip().replace("\r\n", "\n"))])
         options = self._options(source)
         if suffix in JSON_LINES_SUFFIXES | {".json"} or _looks_like_json(start, suffix):
-            is_lines = _is_json_lines(start, suffix)
-            table = records.json_lines_table(stream) if is_lines else records.json_table(stream)
-            return table_documents(name, table, options)
+            read = records.json_lines_table if _is_json_lines(start, suffix) else records.json_table
+            return table_documents(name, read(stream, options), options)
         return text_documents(name, lines_of(stream), suffix in DELIMITED_SUFFIXES, options)
 
     def _options(self, source: Source) -> ReadOptions:
@@ -166,7 +166,7 @@ class FileReader:
     def _zip(
         self, source: Source, stream: IO[bytes], expansion: streams.Expansion
     ) -> Iterator[Document]:
-        with containers.open_zip(stream, expansion) as archive:
+        with streams.open_zip(stream, expansion) as archive:
             names = set(archive.namelist())
             if "xl/workbook.xml" in names:
                 workbooks.check_extent(archive)
@@ -196,32 +196,33 @@ class FileReader:
         return chain.from_iterable(map(self._documents, members))
 
     def _mail(self, source: Source, messages: Iterator[bytes]) -> Iterator[Document]:
-        first = list(islice(messages, 2))
-        is_lone = len(first) == 1
-        is_mbox = not is_lone or _suffix(source.name) == ".mbox"
-        from_gmail = False
+        first, place = list(islice(messages, 20)), source.place or Place()
+        is_mbox = len(first) > 1 or _suffix(source.name) == ".mbox"
+        is_stored = (
+            mailboxes.is_mbox(first[0]) and not place.is_message and (is_mbox or place.filed)
+        )
+        is_sorted = place.filed and place.filed[0] not in (roles.INBOX, roles.KEPT)
+        is_takeout = is_stored and not is_sorted and mailboxes.is_takeout(first)
         for number, raw in enumerate(chain(first, messages), 1):
-            name = f"{source.name}:{number}" if is_mbox else source.name
-            mail = parse_mail(mailboxes.unescape_mbox(raw) if is_mbox else raw, name)
-            if mail.past_limit and is_lone and source.place is None:
-                raise LimitError(f"The message is past the limit of {mail.past_limit}.")
-            if mail.past_limit:
-                notes.warning("%s: read only up to the limit of %s.", name, mail.past_limit)
-            # A sender can forge the header, so it counts only in a file that starts with it.
-            from_gmail |= number == 1 and is_mbox and mail.gmail_labels is not None
-            filed = source.place and source.place.filed
-            filed = mailboxes.filed_by_gmail(mail.gmail_labels) if from_gmail else filed
+            filed = roles.role_of(mailboxes.gmail_labels(raw)) if is_takeout else place.filed
+            if is_stored and mailboxes.is_expunged(raw):
+                filed = "trash", "messages marked as deleted"
+            role, label = filed and filed[0], self.label or ("ham" if is_takeout else place.label)
+            label = "spam" if role == roles.JUNK else label  # Even under --ham.
             if filed:
-                self.filed[filed] += 1
-            if filed is not Filed.ELSEWHERE:
-                mail.document.label = self._mail_label(source, filed)
-                yield mail.document
-
-    def _mail_label(self, source: Source, filed: Filed | None) -> str | None:
-        if filed is Filed.SPAM:
-            return "spam"  # Even under --ham.
-        by_place = source.place.label if source.place else None
-        return self.label or (filed.value if filed else by_place)
+                fate = f"left out, as {role}" if role in roles.LEFT_OUT else label or "no label"
+                self.filed[fate, filed[1]] += 1
+            if role not in roles.LEFT_OUT:
+                name = f"{source.name}:{number}" if is_mbox else source.name
+                document, past_limit = parse_mail(
+                    mailboxes.unescape_mbox(raw) if is_mbox else raw, name
+                )
+                if past_limit:
+                    notes.warning(
+                        "%s: past the limit of %s; read as far as it could be.", name, past_limit
+                    )
+                document.label = label
+                yield document
 
 
 def _read_message(head: bytes, stream: IO[bytes]) -> bytes:

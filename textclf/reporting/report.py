@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from textclf.errors import TextclfError
 from textclf.evaluation.results import Evaluation
-from textclf.files import PathLike, check_writable, replacing
+from textclf.files import PathLike, replacing
 from textclf.reporting import summary
 from textclf.reporting.plain import one_line, printable
 
@@ -18,15 +18,14 @@ MATRIX_LABELS = 100
 MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]|~$!#]|(?<=\w):(?=//)|(?<=www)\.|(?<=\w)@")
 
 
-def check_report_path(path: PathLike) -> None:
+def report_form(path: PathLike) -> str:
     if Path(path).suffix.lower() not in FORMS:
         raise TextclfError(f"A report's name must end in .html or .md, which {path} does not.")
-    check_writable(path)
+    return FORMS[Path(path).suffix.lower()]
 
 
 def write_report(result: Evaluation, path: PathLike, title: str) -> None:
-    check_report_path(path)
-    text = render(result, FORMS[Path(path).suffix.lower()], title)
+    text = render(result, report_form(path), title)
     with replacing(path) as file:
         file.write(text.encode())
 

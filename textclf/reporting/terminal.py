@@ -70,6 +70,9 @@ def explanation_lines(why: "Explanation", top: int) -> Iterator[str]:
     label, rival = one_line(why.prediction), one_line(why.against)
     yield f"{one_line(why.id)}: {label} ({percent(why.probability)})"
     yield "".join(_coloured(*piece) for piece in why.pieces(EXPLAINED_CHARACTERS))
+    if why.passage:
+        start, stop = why.passage
+        yield f"  Judged by its worst passage: {one_line(why.text[start:stop], 300)}"
     if not why.known:
         yield "  The model knows none of these words, so this is its prior."
     words = [share for share in why.contributions if not share.is_header]

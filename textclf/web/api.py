@@ -17,7 +17,6 @@ from textclf.errors import LimitError, TextclfError
 from textclf.labels import find_label
 from textclf.model import Model
 from textclf.model.watched import WatchedModel
-from textclf.readers.decoding import check_size
 from textclf.readers.mail.mime import parse_mail
 
 log = logging.getLogger("textclf")
@@ -156,12 +155,9 @@ def _documents(body: bytes) -> list[Document]:
 
 
 def _text(text: str, number: int) -> Document:
-    check_size(len(text), f"Text {number}")
+    limits.check_size(len(text), f"Text {number}")
     return Document(f"text:{number}", text)
 
 
 def _message(raw: str, number: int) -> Document:
-    mail = parse_mail(raw.encode("utf-8", "replace"), f"message:{number}")
-    if mail.past_limit:
-        raise LimitError(f"Message {number} is past the limit of {mail.past_limit}.")
-    return mail.document
+    return parse_mail(raw.encode("utf-8", "replace"), f"message:{number}").document

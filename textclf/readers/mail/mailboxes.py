@@ -1,17 +1,19 @@
 """Recognising mail, splitting an mbox, and what a mailbox records about its messages."""
 
 import re
-from collections.abc import Iterator
-from enum import Enum
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from textclf import limits
-from textclf.readers.mail.transfer import decode_header
+from textclf.readers.mail.parts import decode_header
 
 CHUNK_BYTES = 1 << 20
 LONGEST_SEPARATOR = 1_000
-# "From " also starts sentences. A separator has a time or only an address, and a header next.
-SEPARATOR = rb"From (?:[^\n]{0,400}?\d:\d\d[^\n]{0,60}|\S{0,300} *\r?)\n(?=[!-9;-~]{1,80}:)"
+# "From " also starts sentences. A separator has a date or only an address, and a header next.
+SEPARATOR = (
+    rb"From (?:(?=[^\n]{0,460}?\d{4})[^\n]{0,400}?\d:\d\d[^\n]{0,60}|\S{0,300} *\r?)\n"
+    rb"(?=[!-9;-~]{1,80}:(?!//))"
+)
 FIRST_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?\s*" + SEPARATOR)
 NEXT_SEPARATOR = re.compile(rb"\n" + SEPARATOR)
 ESCAPED_FROM = re.compile(rb"\n>(>*+From )")
@@ -22,34 +24,9 @@ MAIL_FIELD = re.compile(
     re.I,
 )
 BLANK_LINE = re.compile(rb"\n\r?\n|\r\r[^\n]")
-
-JUNK = re.compile(
-    r"(?:spam|junk|junk e-?mail|junk mail|bulk(?: mail)?|spamverdacht|courrier indésirable)", re.I
-)
-NOT_RECEIVED = re.compile(
-    r"(?:sent|deleted)(?: (?:items|messages|mail))?|drafts?|trash|bin|outbox|templates|chats?"
-    r"|unsent messages|gesendet|entwürfe|papierkorb|(?:messages |éléments )?envoyés|brouillons"
-    r"|corbeille|enviados|borradores|papelera",
-    re.I,
-)
-
-
-class Filed(Enum):
-    """Where its owner's mail program put a message."""
-
-    SPAM = "spam"
-    HAM = "ham"
-    ELSEWHERE = "sent mail, drafts and trash"
-
-
-def filed_under(folders: list[str]) -> Filed:
-    if any(map(JUNK.fullmatch, folders)):
-        return Filed.SPAM
-    return Filed.ELSEWHERE if any(map(NOT_RECEIVED.fullmatch, folders)) else Filed.HAM
-
-
-def filed_by_gmail(labels: str | None) -> Filed:
-    return filed_under([label.strip(' "') for label in decode_header(labels or "").split(",")])
+CONTENT_LENGTH = re.compile(rb"\ncontent-length: *+(\d{1,7})\s", re.I)
+SENDERS_PART = re.compile(rb"\n(?:\r?\n|received:|return-path:|delivered-to:)", re.I)
+EXPUNGED = re.compile("[0-9a-f]{3}[89a-f]", re.I)  # The bit 0008 of X-Mozilla-Status.
 
 
 def is_mbox(head: bytes) -> bool:
@@ -61,12 +38,8 @@ def is_message(head: bytes) -> bool:
     if not FIRST_FIELD.match(head):
         return False
     blank = BLANK_LINE.search(head)
-    names: set[bytes] = set()
-    for match in MAIL_FIELD.finditer(head, 0, blank.start() if blank else len(head)):
-        names.add(match[1].lower())
-        if len(names) == 2:
-            return True
-    return bool(blank and names - {b"date", b"to"})
+    names = {name.lower() for name in MAIL_FIELD.findall(head[: blank.start()] if blank else head)}
+    return len(names) > 1 or bool(blank and names - {b"date", b"to"})
 
 
 def split_mbox(stream: IO[bytes]) -> Iterator[bytes]:
@@ -75,6 +48,9 @@ def split_mbox(stream: IO[bytes]) -> Iterator[bytes]:
     searched = 0
     while True:
         while match := NEXT_SEPARATOR.search(message, searched):
+            if match.start() + 2 < (end := _stated_end(message, stream)):
+                searched = end - 1
+                continue
             yield bytes(message[: match.start() + 1])
             del message[: match.start() + 1]
             searched = 0
@@ -84,6 +60,37 @@ def split_mbox(stream: IO[bytes]) -> Iterator[bytes]:
             yield bytes(message)
             return
         message += chunk
+
+
+def _stated_end(message: bytearray, stream: IO[bytes]) -> int:
+    """Where Content-Length ends the first message, if another or the file's end is there; or 0."""
+    body = match.end() if (match := BLANK_LINE.search(message)) else 0
+    end = body + int(length[1]) if (length := CONTENT_LENGTH.search(message, 0, body)) else 0
+    message += stream.read(max(end + LONGEST_SEPARATOR - len(message), 0) * bool(end))
+    after = b"\n" + message[end : end + LONGEST_SEPARATOR].lstrip()
+    return end if end <= len(message) and (after == b"\n" or NEXT_SEPARATOR.match(after)) else 0
+
+
+def _own_header(raw: bytes, name: bytes) -> str | None:
+    """A mailbox's own header stands above those of delivery, where no sender can put one."""
+    end = match.start() if (match := SENDERS_PART.search(raw)) else len(raw)
+    found = re.search(rb"\n%s:(.*+(?:\n[ \t].*+)*+)" % name, raw[:end], re.I)
+    return found and decode_header(found[1].decode("utf-8", "replace"))
+
+
+def is_expunged(raw: bytes) -> bool:
+    """Thunderbird leaves a moved or deleted message in its mbox until that is compacted."""
+    return bool(EXPUNGED.fullmatch(_own_header(raw, b"x-mozilla-status") or ""))
+
+
+def is_takeout(first: Sequence[bytes]) -> bool:
+    labelled = sum(_own_header(raw, b"x-gmail-labels") is not None for raw in first)
+    return 2 * labelled >= len(first) or all(re.match(rb"From \d+@xxx ", raw) for raw in first)
+
+
+def gmail_labels(raw: bytes) -> list[str]:
+    labels = _own_header(raw, b"x-gmail-labels") or "no label"
+    return [label.strip(' "') for label in re.findall(r'\s*+"[^"]*+"|[^,]++', labels)]
 
 
 def from_apple_mail(data: bytes) -> bytes:

@@ -1,237 +1,173 @@
-"""A raw mail to its subject, visible body and headers, however broken it is.
-
-The standard `email` package is several times slower, recurses without limit, and drops the text
-of some damaged messages. The tests hold this parser to its answers on sound ones.
-"""
+"""A raw mail to its subject, visible body and headers, however broken it is."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple, cast
 
 from textclf import limits
-from textclf.document import Document
-from textclf.readers import markup
-from textclf.readers.decoding import to_text
-from textclf.readers.mail import transfer
+from textclf.document import TANGLED, Document
+from textclf.markup import link_hosts, read_page
+from textclf.readers.decoding import codec_named, to_text
+from textclf.readers.mail import parts
+from textclf.readers.mail.parts import Budget, Part, Tangled
 
-# Only these leave the parser. Filters record their verdicts under too many names to list, and a
-# model that saw one would learn to copy it.
-KEPT_HEADERS = frozenset(
-    {
-        *("from", "to", "cc", "reply-to", "sender", "return-path", "errors-to", "subject"),
-        *("received", "message-id", "in-reply-to", "references", "date", "organization"),
-        *("mime-version", "content-type", "content-transfer-encoding", "content-disposition"),
-        *("x-mailer", "user-agent", "x-mimeole", "x-priority", "x-msmail-priority", "importance"),
-        *("list-id", "list-unsubscribe", "precedence", "auto-submitted", "received-spf"),
-    }
+# Only these are parsed. Filters record their verdicts under too many names to list, and a model
+# that saw one would learn to copy it.
+KEPT_HEADERS = (
+    "from|to|cc|reply-to|sender|return-path|errors-to|subject|received|message-id|in-reply-to"
+    "|references|date|organization|mime-version|content-type|content-transfer-encoding"
+    "|content-disposition|x-mailer|user-agent|x-mimeole|x-priority|x-msmail-priority|importance"
+    "|list-id|list-unsubscribe|precedence|auto-submitted|received-spf"
 )
-KEPT_HEADER_LENGTH = 400
-FIELD_OR_STRAY_LINE = re.compile(r"([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)\n?|(.++)")
+KEPT_FIELD = re.compile(rf"\n({KEPT_HEADERS})[ \t]*+:(.*+(?:\n[ \t].*+)*+)".encode(), re.I)
+KEPT_LENGTH, KEPT_OF_EACH = 400, 100
+STRAY_LINE = re.compile(rb"\n(?![!-9;-~]++[ \t]*+:|[ \t]).++")
+ENVELOPE = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:>?From (?! *+:).*+\n|\n++(?=[A-Z][\w-]*+: .*\n\S++:))?"
+)
 VERDICT_IN_SUBJECT = re.compile(
     r"(?:^|(?<=: ))(?:[\[{(*]++ ?(?:spam|junk)[?\d. ]*+[\]})*]++:? ?)++", re.I
 )
-PARAMETER = re.compile(r"""(?<![\w-])([\w-]++)[*\d]*+\s*+=\s*+(?:"([^"]*+)"?|([^\s;]*+))""")
-BLANK_LINES_BEFORE_HEADERS = re.compile(
-    rb"[\r\n]++(?=(?:From|To|Date|Subject|Received|Return-Path):)"
-)
-MEDIA_TYPE = re.compile(r"\s*+([\w.+-]++/[\w.+-]++)")
-ENCLOSED_MAIL = ("message/rfc822", "message/global", "message/news")
-BOUNDARY_LOOKALIKES = 50 * limits.MIME_PARTS
+MOST_DETECTIONS = 20  # Each takes milliseconds. Further parts with no charset are read as UTF-8.
 
 
-@dataclass
-class Mail:
+class Mail(NamedTuple):
     document: Document
-    gmail_labels: str | None
-    past_limit: str | None  # If set, the document holds what could be read within the limit.
+    past_limit: str | None  # If set, the document holds what could be read all the same.
 
 
 def parse_mail(raw: bytes, name: str = "-") -> Mail:
-    walk = _Walk(_with_plain_line_ends(raw[: limits.MESSAGE_BYTES]))
-    if len(raw) > limits.MESSAGE_BYTES:
-        walk.past_limit = f"{limits.MESSAGE_BYTES // limits.MIB} MiB for one message"
-    top = walk.unwrapped(walk.part(0, len(walk.raw), envelope=True))
-    body = walk.text(top, 0) or walk.attached_text()
-    subject = VERDICT_IN_SUBJECT.sub("", transfer.decode_header(top.first.get("subject", "")))
-    text = f"{subject}\n{body}".strip()
-    if len(text) > limits.DOCUMENT_BYTES:
-        walk.note_long_text()
-    headers = [
-        (key, subject[:KEPT_HEADER_LENGTH] if key == "subject" else _kept_part(key, value))
-        for key, value in top.fields
-        if key in KEPT_HEADERS
-    ]
-    document = Document(name, text[: limits.DOCUMENT_BYTES], None, headers + walk.facts)
-    return Mail(document, top.first.get("x-gmail-labels"), walk.past_limit)
+    head, body = _split(raw[: limits.MESSAGE_BYTES])
+    fields, past_limit = _kept_fields(head), None
+    typed = b"".join(b"%s:%s\n" % pair for pair in fields if pair[0].startswith(b"content-"))
+    walk = _Walk(Budget(len(raw)))
+    try:
+        if len(head) > limits.HEADER_BYTES:
+            walk.tangled = f"{limits.HEADER_BYTES // limits.MIB} MiB of headers"
+        text = walk.text(parts.with_body(typed, body, walk.budget)) or walk.attached_text()
+    except Tangled as limit:
+        walk = _Walk(Budget(len(raw)), str(limit))
+        text = walk.loose_text(typed + b"\n" + body)
+    subject, headers = _subject_and_headers(fields)
+    text = f"{subject}{to_text(b''.join(STRAY_LINE.findall(head)))}\n{text}".strip()
+    if len(text) > (most := limits.DOCUMENT_BYTES) or len(raw) > limits.MESSAGE_BYTES:
+        past_limit = f"{limits.MESSAGE_BYTES >> 20} MiB for a message and {most >> 20} for its text"
+        text = text if len(text) <= most else text[: most // 2] + text[-most // 2 :]
+    headers += walk.facts + [TANGLED] * bool(walk.tangled)
+    hidden = "\n".join(filter(None, walk.hidden))[:most]
+    return Mail(Document(name, text, None, headers, hidden=hidden), walk.tangled or past_limit)
 
 
-def _kept_part(key: str, value: str) -> str:
-    """A Received header ends with the time of arrival, which says nothing about later mail."""
-    return (value.partition(";")[0] if key == "received" else value)[:KEPT_HEADER_LENGTH]
+def _split(raw: bytes) -> tuple[bytes, bytes]:
+    """The headers, each after a newline, and the body."""
+    raw = _with_plain_line_ends(raw)
+    start = match.end() if (match := ENVELOPE.match(raw)) else 0
+    head, _, body = (b"\n" + raw[start:]).partition(b"\n\n")
+    return head, body
 
 
 def _with_plain_line_ends(raw: bytes) -> bytes:
-    raw = raw.removeprefix(b"\xef\xbb\xbf")
-    if blank := BLANK_LINES_BEFORE_HEADERS.match(raw):
-        raw = raw[blank.end() :]
     if b"\r" not in raw:
         return raw
-    if b"\n" not in raw:
-        return raw.replace(b"\r", b"\n")
-    return raw.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n")
+    return raw.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-@dataclass(slots=True)
-class _Part:
-    fields: list[tuple[str, str]]
-    first: dict[str, str]
-    stray: str  # Lines among the headers that are not headers.
-    start: int
-    stop: int
+def _kept_fields(head: bytes) -> list[tuple[bytes, bytes]]:
+    seen: Counter[bytes] = Counter()
+    kept = []
+    for match in KEPT_FIELD.finditer(head):
+        seen[name := match[1].lower()] += 1
+        if seen[name] <= KEPT_OF_EACH:
+            kept.append((name, match[2]))
+    return kept
 
-    def media_type(self, default: str = "text/plain") -> str:
-        match = MEDIA_TYPE.match(self.first.get("content-type", ""))
-        return match[1].lower() if match else default
 
-    def parameter(self, name: str, header: str = "content-type") -> str:
-        found = PARAMETER.findall(self.first.get(header, "").replace("\n", ""))
-        pieces = (quoted or bare for key, quoted, bare in found if key.lower() == name)
-        return "".join(dict.fromkeys(pieces))
-
-    def body(self, raw: bytes) -> bytes:
-        encoding = self.first.get("content-transfer-encoding", "").lower()
-        stop = min(self.stop, self.start + 2 * limits.DOCUMENT_BYTES)
-        return transfer.decode_body(raw[self.start : stop], encoding)
+def _subject_and_headers(fields: list[tuple[bytes, bytes]]) -> tuple[str, list[tuple[str, str]]]:
+    values = to_text(b"\n".join(value.replace(b"\n", b"") for _, value in fields)).split("\n")
+    subjects, headers = [], []
+    for (name, _), value in zip(fields, values, strict=False):
+        if name == b"subject":
+            subjects.append(value := VERDICT_IN_SUBJECT.sub("", parts.decode_header(value)))
+        elif name == b"received":  # It ends with the time, which says nothing about later mail.
+            value = value.partition(";")[0]
+        headers.append((name.decode(), value[:KEPT_LENGTH]))
+    return "\n".join(dict.fromkeys(subjects)), headers
 
 
 @dataclass
 class _Walk:
-    """One pass over a message. Parts are spans of `raw`, so that nesting copies nothing."""
+    """One pass over a message's parts."""
 
-    raw: bytes
+    budget: Budget
+    tangled: str | None = None
     facts: list[tuple[str, str]] = field(default_factory=list)  # Shown to models as headers.
-    attached: list[tuple[_Part, bytes]] = field(default_factory=list)
-    parts: int = 0
-    lookalikes: int = 0
-    decoded: int = 0
-    past_limit: str | None = None
+    hidden: list[str] = field(default_factory=list)
+    attached: list[Part] = field(default_factory=list)
+    detections: int = 0
 
-    def note_long_text(self) -> None:
-        self.past_limit = f"{limits.DOCUMENT_BYTES // limits.MIB} MiB of text in one document"
-
-    def part(self, start: int, stop: int, envelope: bool = False) -> _Part:
-        raw = self.raw
-        if envelope and raw.startswith((b"From ", b">From "), start):
-            start = raw.find(b"\n", start, stop) + 1 or start
-        if raw.startswith(b"\n", start, stop):
-            return _Part([], {}, "", start + 1, stop)
-        end = raw.find(b"\n\n", start, stop)
-        end = stop if end < 0 else end
-        if end - start > limits.HEADER_BYTES:
-            self.past_limit = f"{limits.HEADER_BYTES // limits.MIB} MiB of headers"
-            end = start + limits.HEADER_BYTES
-        lines = FIELD_OR_STRAY_LINE.findall(to_text(raw[start:end]))
-        fields = [(name.lower(), value) for name, value, _ in lines if name]
-        stray = "\n".join(line for _, _, line in lines if line) if len(fields) < len(lines) else ""
-        return _Part(fields, dict(reversed(fields)), stray, min(end + 2, stop), stop)
-
-    def unwrapped(self, top: _Part) -> _Part:
-        """The original, if SpamAssassin has wrapped it in a report."""
-        if "x-spam-flag" in top.first and top.media_type() == "multipart/mixed":
-            for child in _Walk(self.raw)._children(top):
-                if child.parameter("x-spam-type") == "original":
-                    return self.part(child.start, child.stop, envelope=True)
-        return top
-
-    def text(self, part: _Part, depth: int, default: str = "text/plain") -> str:
-        kind = part.media_type(default)
-        if depth > limits.MIME_DEPTH:
-            self.past_limit = f"{limits.MIME_DEPTH} levels of MIME nesting"
-            return self._leaf(part, "text/plain", self.raw)
-        if depth:
-            self.facts.append(("part", kind))
-        if kind.startswith("multipart/"):
-            text = self._multipart(part, kind, depth)
-        elif kind in ENCLOSED_MAIL:
-            text = self._enclosed(part, depth)
-        elif part.first.get("content-disposition", "").strip().lower().startswith("attachment"):
-            text = self._attachment(part, kind)
-        else:
-            text = self._leaf(part, kind, self.raw)
-        return f"{part.stray}\n{text}" if part.stray else text
+    def text(self, part: Part) -> str:
+        if part.depth:
+            self.facts.append(("part", part.kind))
+        children = cast(list[Part], part.get_payload()) if part.is_multipart() else []
+        if part.kind in parts.ENCLOSED or part.kind.endswith("pkcs7-mime"):
+            inner = children[0] if children else self._unwrapped(part)
+            subject = self._decoded(parts.as_bytes(inner.fields.get("subject", "")))
+            return f"{parts.decode_header(subject)}\n{self.text(inner)}".strip()
+        if part.kind == "multipart/alternative" and children:
+            return self._shown_alternative(children)
+        if children:
+            return "\n".join(filter(None, map(self.text, children)))
+        if part.get_content_disposition() != "attachment":
+            return self._leaf(part)
+        name = part.parameter("filename", "content-disposition")
+        self.facts.append(("attachment", name.rpartition(".")[2][:10]))
+        self.attached.append(part)
+        return ""
 
     def attached_text(self) -> str:
         """Attached text files, for a mail that has nothing else to read."""
-        return "\n".join(self._leaf(part, part.media_type(), raw) for part, raw in self.attached)
+        return "\n".join(map(self._leaf, self.attached))
 
-    def _attachment(self, part: _Part, kind: str) -> str:
-        name = part.parameter("filename", "content-disposition")
-        self.facts.append(("attachment", name.rpartition(".")[2][:10]))
-        if kind.startswith("text/"):
-            self.attached.append((part, self.raw))
+    def loose_text(self, raw: bytes) -> str:
+        texts = []
+        for part in parts.loose_parts(raw):
+            try:
+                texts.append(self._leaf(part) if isinstance(part, Part) else self._decoded(part))
+            except Tangled:
+                texts.append(self._decoded(cast(Part, part).body()))
+        return "\n".join(filter(None, map(str.strip, texts)))
+
+    def _unwrapped(self, part: Part) -> Part:
+        data = part.body() if part.kind in parts.ENCLOSED else parts.signed_content(part.body())
+        return parts.parse(_with_plain_line_ends(data), self.budget, part.depth + 1)
+
+    def _shown_alternative(self, children: list[Part]) -> str:
+        """Mail programs show the HTML, or else the last that they understand."""
+        known = [c for c in children if c.kind in ("text/plain", "text/html") or c.is_multipart()]
+        order = sorted(known or children, key=lambda child: child.kind != "text/plain")
+        while order:
+            if text := self.text(order.pop()):
+                self.hidden += [self.text(known[-1])] if known and known[-1] in order else []
+                return text
         return ""
 
-    def _leaf(self, part: _Part, kind: str, raw: bytes) -> str:
-        if not kind.startswith("text/") or self.decoded > 2 * limits.DOCUMENT_BYTES:
+    def _leaf(self, part: Part) -> str:
+        if not part.kind.startswith(("text/", "multipart/")):
             return ""
-        self.decoded += part.stop - part.start
-        if self.decoded > 2 * limits.DOCUMENT_BYTES:
-            self.note_long_text()
-        text = to_text(part.body(raw), part.parameter("charset").strip("' ").lower())
-        if kind != "text/html":
-            return text.replace("\r\n", "\n").strip()
-        if hosts := markup.link_hosts(text):
-            self.facts.append(("link", " ".join(hosts)[:KEPT_HEADER_LENGTH]))
-        return markup.visible_text(text)
+        text = self._decoded(part.body(), part.parameter("charset").strip("' ").lower())
+        text = text.replace("\r\n", "\n")
+        if part.kind != "text/html":
+            return (
+                text.replace(" \n", "") if part.parameter("delsp").lower() == "yes" else text
+            ).strip()
+        if hosts := link_hosts(text):
+            self.facts.append(("link", " ".join(hosts)[:KEPT_LENGTH]))
+        page = read_page(text[: 2 * limits.DOCUMENT_BYTES])
+        self.hidden.append(page.hidden)
+        return page.seen
 
-    def _enclosed(self, part: _Part, depth: int) -> str:
-        outer, start, stop = self.raw, part.start, part.stop
-        if re.search("base64|quoted", part.first.get("content-transfer-encoding", ""), re.I):
-            self.decoded += (stop - start) // 4  # Each level of these is a copy.
-            if self.decoded > 2 * limits.DOCUMENT_BYTES:
-                self.note_long_text()
-                return ""
-            self.raw = _with_plain_line_ends(part.body(outer))
-            start, stop = 0, len(self.raw)
-        inner = self.part(start, stop, envelope=True)
-        body = self.text(inner, depth + 1)
-        self.raw = outer
-        return f"{transfer.decode_header(inner.first.get('subject', ''))}\n{body}".strip()
-
-    def _multipart(self, part: _Part, kind: str, depth: int) -> str:
-        children = list(self._children(part))
-        if not children:
-            return self._leaf(part, "text/plain", self.raw)
-        default = "message/rfc822" if kind == "multipart/digest" else "text/plain"
-        if kind != "multipart/alternative":
-            return "\n".join(filter(None, (self.text(c, depth + 1, default) for c in children)))
-        # A mail program shows the last alternative that it understands.
-        children.sort(key=lambda c: c.media_type().endswith(("/plain", "/html", "/related")))
-        return next(filter(None, (self.text(c, depth + 1) for c in reversed(children))), "")
-
-    def _children(self, part: _Part) -> Iterator[_Part]:
-        start = None
-        for line_start, line_stop, closes in self._boundaries(part):
-            if start is not None:
-                yield self.part(start, max(start, line_start - 1))
-            if closes:
-                return
-            start = min(line_stop + 1, part.stop)
-        if start is not None:  # Never closed, or past the limit: the rest is one part.
-            yield self.part(start, part.stop)
-
-    def _boundaries(self, part: _Part) -> Iterator[tuple[int, int, bool]]:
-        raw, boundary = self.raw, part.parameter("boundary").strip()
-        mark, at = b"--" + boundary.encode("utf-8", "replace"), part.start
-        while boundary and (found := raw.find(mark, at, part.stop)) >= 0:
-            line_start = raw.rfind(b"\n", at, found) + 1 or at
-            line_stop = raw.find(b"\n", found, part.stop)
-            at = line_stop = part.stop if line_stop < 0 else line_stop
-            line = raw[line_start:line_stop].strip()
-            self.parts += line == mark
-            self.lookalikes += 1
-            if self.parts > limits.MIME_PARTS or self.lookalikes > BOUNDARY_LOOKALIKES:
-                self.past_limit = f"{limits.MIME_PARTS:,} MIME parts"
-                return
-            if line in (mark, mark + b"--"):
-                yield line_start, line_stop, line != mark
+    def _decoded(self, data: bytes, charset: str = "") -> str:
+        self.detections += not codec_named(charset) and (not data.isascii() or b"\x1b" in data)
+        is_spent = self.detections > MOST_DETECTIONS and not codec_named(charset)
+        return to_text(data, "utf-8" if is_spent else charset)

@@ -11,7 +11,9 @@ from textclf.errors import TextclfError
 SAMPLE_ROWS = 1_000
 # In each list an earlier pattern outranks a later one. They match names with "_" as a space.
 TEXT_NAMES = [
-    re.compile(r"text|(?:review|message|comment|mail|email|full|tweet) ?(?:text|body|content)"),
+    re.compile(
+        r"(?:data\.)?text|(?:review|message|comment|mail|email|full|tweet) ?(?:text|body|content)"
+    ),
     re.compile(
         r"(?:review|message|comment|tweet|sentence|document)s?|body|content|feedback|sms|post"
         r"|texte?|texto|testo|tekst|avis|commentaire|kommentar|comentario|текст|评论|文本"

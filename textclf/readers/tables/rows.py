@@ -10,7 +10,6 @@ from textclf import limits
 from textclf.document import Document, ReadOptions, Row, is_missing, notes
 from textclf.errors import LimitError, TextclfError
 from textclf.labels import as_label
-from textclf.readers.decoding import check_size
 from textclf.readers.tables import columns, header
 
 SAMPLE_CELLS = 200_000
@@ -38,8 +37,8 @@ def cell_text(cell: object) -> str:
     return "" if is_missing(cell) else str(cell)
 
 
-def take_sample(rows: Iterator[Cells]) -> tuple[list[Cells], list[int]]:
-    """The first rows that are not blank, and which of the topmost come after a blank one."""
+def take_sample(rows: Iterator[Cells]) -> tuple[list[Cells], set[int]]:
+    """The first rows that are not blank, and which of them come after a blank one."""
     sample: list[Cells] = []
     after_blank, cells, characters = set(), 0, 0
     for row in rows:
@@ -54,7 +53,7 @@ def take_sample(rows: Iterator[Cells]) -> tuple[list[Cells], list[int]]:
         is_large = cells > SAMPLE_CELLS or characters > SAMPLE_CHARACTERS
         if len(sample) == columns.SAMPLE_ROWS or (is_large and len(sample) > header.TITLE_ROWS):
             break
-    return sample, sorted(n for n in after_blank if 0 < n < min(header.TITLE_ROWS, len(sample)))
+    return sample, after_blank
 
 
 def as_texts(rows: Iterable[Cells]) -> columns.Sample:
@@ -78,7 +77,7 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[D
     choice = columns.choose_columns(names, as_texts(sample), options)
     notes.info("%s: %s.", name, _described(choice, names, options))
     narrowest = min((len(row) for row in sample if len(row) > 1), default=1)
-    shape = _Shape(name, names, choice, table.separator, narrowest)
+    shape = _Shape(name, names, choice, table.separator, narrowest, sample)
     for number, cells in enumerate(shape.data_rows(chain(sample, table.rows)), 1):
         try:
             yield shape.document(number, cells)
@@ -87,13 +86,10 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[D
 
 
 def _split_header(
-    name: str, sample: list[Cells], after_blank: list[int], options: ReadOptions
+    name: str, sample: list[Cells], after_blank: set[int], options: ReadOptions
 ) -> tuple[list[str], list[Cells]]:
     texts = as_texts(sample)
-    start, has_header = header.find_header(texts, options)
-    for number in after_blank:
-        if number > start and header.starts_new_table(texts, number):
-            start, has_header = number, True
+    start, has_header = header.find_header(texts, options, after_blank)
     if start:
         notes.info("%s: rows left out above the table: %d.", name, start)
     widths = sorted(map(len, sample[start + has_header :])) or [0]
@@ -124,6 +120,7 @@ class _Shape:
     choice: columns.Choice
     separator: str | None
     narrowest: int  # Of the sample's rows.
+    sample: list[Cells]
 
     @property
     def _ends_with_text(self) -> bool:
@@ -136,20 +133,28 @@ class _Shape:
         for row in filter(_has_content, rows):
             if len(row) == 1 < len(self.names) and self.separator and self._is_loose_line(row):
                 loose.append(cell_text(row[0]))
-                check_size(80 * len(loose), "A text of loose lines")
+                limits.check_size(80 * len(loose), "A text of loose lines")
             elif row[-1] == last_name and self._is_header_again(row):
                 notes.info("%s: left out a repeat of the header.", self.name)
             else:
                 yield self._continued(previous, loose) if loose else previous
                 previous, loose = row, []
-        if loose and self._ends_with_text:
-            previous = self._continued(previous, loose)
-        elif loose:
-            notes.info("%s: rows left out below the table: %d.", self.name, len(loose))
-        if _is_total(previous):
+        if loose:
+            notes.info("%s: left out below the table: '%s'.", self.name, " ".join(loose)[:60])
+        if self._is_total(previous):
             notes.info("%s: left out a row of totals.", self.name)
         else:
             yield previous
+
+    def _is_total(self, row: Cells) -> bool:
+        """It says so, and a number in it reaches the sum of its column, or it has no text."""
+        words = [text.strip() for text in map(cell_text, row) if columns.LETTER.search(text)]
+        if len(words) != 1 or not TOTAL.fullmatch(words[0]):
+            return False
+        others = as_texts(other for other in self.sample if other is not row)
+        sums = [sum(_number(other[n : n + 1]) for other in others) for n in range(len(row))]
+        is_sum = any(0 < sums[n] <= _number([cell_text(c)]) + 1e-6 for n, c in enumerate(row))
+        return is_sum or not cell_text(self._fitted(row)[self.choice.text[0]]).strip()
 
     def _is_loose_line(self, row: Cells) -> bool:
         """A row of one cell, unless it could be a text or a label on its own."""
@@ -165,6 +170,7 @@ class _Shape:
                 f"The line '{lines[0][:40]}' is not a whole row. "
                 "Put double quotes around any text that holds a line break."
             )
+        notes.info("%s: joined the line '%s' to the text above it.", self.name, lines[0][:40])
         return [*row[:-1], "\n".join([cell_text(row[-1]), *lines])]
 
     def document(self, number: int, cells: Cells) -> Document:
@@ -172,7 +178,7 @@ class _Shape:
         if len(cells) != len(self.names) or len(cells) > self.narrowest:
             cells = self._fitted(cells)
         text = "\n".join([cell_text(cells[index]) for index in choice.text]).strip()
-        check_size(len(text), "Its text")
+        limits.check_size(len(text), "Its text")
         label = None if choice.label is None else as_label(cells[choice.label])
         own_id = None if choice.id is None else cell_text(cells[choice.id]).strip()
         return Document(
@@ -199,7 +205,5 @@ class _Shape:
         return [*cells[:width], *[""] * (width - len(cells))]
 
 
-def _is_total(row: Cells) -> bool:
-    words = [text for text in map(cell_text, row) if columns.LETTER.search(text)]
-    has_numbers = sum(bool(cell_text(cell).strip()) for cell in row) > 1
-    return len(words) == 1 and bool(TOTAL.fullmatch(words[0].strip())) and has_numbers
+def _number(cells: list[str]) -> float:
+    return sum(float(cell) for cell in cells if re.fullmatch(r"-?\d+(?:\.\d+)?", cell))

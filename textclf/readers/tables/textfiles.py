@@ -2,56 +2,54 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from textclf.document import Document, ReadOptions, notes
 from textclf.errors import TextclfError
 from textclf.labels import as_label, several_labels
-from textclf.readers.tables import columns, delimited
-from textclf.readers.tables.header import find_header
+from textclf.readers.tables import columns, delimited, header
+from textclf.readers.tables.delimited import Dialect
 from textclf.readers.tables.rows import Table, table_documents
 
-FASTTEXT_LABEL = re.compile(r'(?<![^\s"])__label__([^\s"]+)')
-SAMPLE_LINES = 2_000
-SAMPLE_CHARACTERS = 1 << 21
+FASTTEXT_LABEL = re.compile(r'(?<![^\s",])__label__([^\s",]+)(?: ?,)?')
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.I)
+SAMPLE_LINES, SAMPLE_CHARACTERS = 2_000, 1 << 21
 OTHER_FORMAT = re.compile(
-    r"\s*(?:(?P<HTML><!doctype html|<html|<table)|(?P<XML><\?xml)|(?P<RTF>\{\\rtf)"
-    r"|(?P<ARFF>@relation )|(?P<Git_LFS>version https://git-lfs))",
+    r"\s*+(?:(?P<XML><\?xml)|(?P<HTML><!doctype html|<html|(?:<[^>]*+>[^<]{0,200}+){0,30}?<table)"
+    r"|(?P<RTF>\{\\rtf)|(?P<ARFF>@relation )|(?P<Git_LFS>version https://git-lfs)"
+    r"|(?P<A_Markdown_code_fence>```\w*+\s))",
     re.I,
 )
-CODE_FENCE = re.compile(r"```\w*")
+# No decoded text holds this separator, but quotes still hold a cell's lines together.
+ONE_COLUMN = Dialect("\ud800", 1)
 
 
 def text_documents(
     name: str, lines: Iterator[str], is_table: bool, options: ReadOptions
 ) -> Iterator[Document]:
     """`is_table` says that the file's name promises a table."""
-    sample = _first_lines(lines)
-    if sample and CODE_FENCE.fullmatch(sample[0]):
-        raise TextclfError("It starts with a Markdown code fence (```). Delete the fence lines.")
-    if sample and (kind := OTHER_FORMAT.match(sample[0])):
+    if not (sample := _first_lines(lines)):
+        return iter(())
+    if kind := OTHER_FORMAT.match("".join(sample[:50])):
         what = str(kind.lastgroup).replace("_", " ")
         raise TextclfError(f"{what} is not a supported format. Export the data as CSV or xlsx.")
-    filled = [line for line in sample if line.strip()]
-    if not filled:
-        return iter(())
-    if not is_table and 2 * sum("__label__" in line for line in filled) >= len(filled):
+    marked = [bool(FASTTEXT_LABEL.search(line)) for line in sample if line.strip()]
+    if 2 * sum(marked) >= len(marked) and (marked[0] or not is_table):
         return _fasttext_documents(name, chain(sample, lines))
     separators = delimited.SEPARATORS
-    if declared := delimited.SEPARATOR_LINE.fullmatch(sample[0]):
-        separators, sample, is_table = declared[1], sample[1:], True
-    dialect = _dialect(sample, separators, is_table, options)
-    if dialect is None:
-        notes.info("%s: one document on each line.", name)
-        texts = filter(None, map(str.strip, chain(sample, lines)))
-        return (Document(f"{name}:{number}", text) for number, text in enumerate(texts, 1))
-    rows = delimited.records(chain(sample, lines), dialect)
-    return table_documents(name, Table(rows, None, dialect.separator), options)
+    if declared := SEPARATOR_LINE.fullmatch(sample[0]):
+        separators, sample, is_table = declared[1], sample[1:] or [""], True
+    if dialect := _dialect(sample, separators, is_table or bool(options.text_columns), options):
+        rows = delimited.records(chain(sample, lines), dialect, partial(_remark, name, set()))
+        return table_documents(name, Table(rows, None, dialect.separator), options)
+    notes.info("%s: one document on each line.", name)
+    texts = filter(None, map(str.strip, chain(sample, lines)))
+    return (Document(f"{name}:{number}", text) for number, text in enumerate(texts, 1))
 
 
 def _first_lines(lines: Iterator[str]) -> list[str]:
-    sample: list[str] = []
-    size = 0
+    sample, size = list[str](), 0
     for line in lines:
         if sample or line.strip():
             sample.append(line)
@@ -61,22 +59,33 @@ def _first_lines(lines: Iterator[str]) -> list[str]:
     return sample
 
 
+def _remark(name: str, said: set[str], what: str, line: int) -> None:
+    if what not in said:
+        said.add(what)
+        notes.info("%s: line %d %s.", name, line, what)
+
+
 def _dialect(
     sample: list[str], separators: str, is_table: bool, options: ReadOptions
-) -> delimited.Dialect | None:
-    dialect = delimited.find_dialect(sample, separators)
-    is_table = is_table or bool(options.text_columns) or columns.is_usual_name(sample[0])
-    if dialect is not None:
+) -> Dialect | None:
+    """A first line that names the columns settles it. Otherwise the rows must be convincing."""
+    fits = sorted((delimited.fit(sample, one) for one in separators), key=lambda pair: -pair[0])
+    for _, dialect in fits:
+        first = next(iter(delimited.sample_rows(sample[:1], dialect)), [])
+        if len(first) > max(1, dialect.width - 1) and header.names_in(first, options, []) > 1:
+            return dialect._replace(width=len(first))
+    score, dialect = fits[0]
+    is_one_name = bool(header.names_in([sample[0].strip('"\r\n')], options, []))
+    if score >= delimited.CONVINCING:
         rows = delimited.sample_rows(sample, dialect)
-        start, has_header = find_header(rows, options)
-        is_named = has_header and (is_table or any(map(columns.is_usual_name, rows[start])))
+        start, has_header = header.find_header(rows, options)
+        names = header.names_in(rows[start], options, rows[start + 1 :]) * (len(rows[start]) > 1)
         is_prose = dialect.spaced and (len(rows) < 5 or len(rows[0]) == 1)
         is_data = len(rows) > 1 and not is_prose and columns.has_label_or_number_column(rows)
         is_clear = dialect.separator == "\t" or (is_table and not dialect.spaced)
-        if (is_named and not (is_prose and len(rows[0]) == 1)) or is_data or is_clear:
+        if names > is_one_name or (not is_one_name and (is_data or is_clear)):
             return dialect._replace(width=len(rows[start])) if has_header else dialect
-    # One column: no separator splits it, though quotes still hold a cell's lines together.
-    return delimited.Dialect("\x1f", 1) if is_table else None
+    return ONE_COLUMN if is_table or is_one_name else None
 
 
 def _fasttext_documents(name: str, lines: Iterator[str]) -> Iterator[Document]:

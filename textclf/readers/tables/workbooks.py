@@ -67,9 +67,9 @@ def _named(wanted: str, sheets: list[str]) -> str:
 
 def _rows(book: "CalamineWorkbook", sheet: str) -> Iterator[Cells]:
     """A cell that is merged down several rows belongs to each of them."""
-    found = book.get_sheet_by_name(sheet)
+    found = book.get_sheet_by_name(sheet, load_merged_cells=True)
     rows, (top, left) = found.to_python(), found.start or (0, 0)
-    for (first, column), (last, _) in found.merged_cell_ranges or ():
+    for (first, column), (last, _) in found.merged_cell_ranges:
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]

@@ -1,0 +1,178 @@
+"""How much spam gets past the built-in filter by a trick, and what a crafted mail costs it."""
+
+import base64
+import html
+import random
+import sys
+import time
+from itertools import chain
+
+import data
+import pandas as pd
+from measure import TEXTCLF, print_header, print_row, print_targets, timed
+
+import textclf
+from textclf.readers.mail.mime import parse_mail
+
+sys.path.append(str(data.ROOT / "corpora"))
+from build_models import recent
+
+HEAD, HTML = "From: a@example.com\nTo: b@example.com\n", "Content-Type: text/html\n\n"
+MIXED = "Content-Type: multipart/mixed; boundary={0}\n\n--{0}\n"
+HIDING = ["font-size:0", "color:#fff", "opacity:0", "position:absolute;left:-9999px"]
+CRAFTED = {
+    "formatting tags": lambda n: (
+        HTML + "<p>" + "".join(f"<b a={k}>" for k in range(n // 15)) + "<p>x" * (n // 15)
+    ),
+    "an endless tag": lambda n: HTML + "<a" * (n // 12) + "x" * (n * 5 // 6),
+    "attributes": lambda n: HTML + "<p " + " ".join(f"a{k}" for k in range(n // 8)) + ">x",
+    "distinct tags": lambda n: HTML + "".join(f"<a{k:x}>{k:x} " for k in range(n // 13)),
+    "words in tags": lambda n: HTML + "<p>x" * (n // 4),
+    "nested tags": lambda n: HTML + "<b>x" * (n // 8) + "</i>" * (n // 8),
+    "colours": lambda n: HTML + "".join(f"<b style=color:#{k:06}>x" for k in range(n // 24)),
+    "style rules": lambda n: (
+        HTML
+        + "<style>"
+        + "".join(f".a{k} p{{top:0}}" for k in range(n // 32))
+        + "</style>"
+        + "<p>" * (n // 6)
+    ),
+    "a parameter": lambda n: "Content-Type: text/plain; charset=a; " + "1*" * (n // 2) + "\n\nx",
+    "parts": lambda n: MIXED.format("b") + "\nx\n--b\n" * (n // 7),
+    "deep lines": lambda n: "".join(map(MIXED.format, range(49))) + "\n" * (n - 3_000),
+    "headers": lambda n: "To: a\n" * (n // 6) + "\nx",
+    "encoded words": lambda n: "Subject: " + "=?x?q?=E9?= a " * (n // 14) + "\n\nx",
+    "distinct words": lambda n: "\n" + " ".join(f"{k:x}" for k in range(n // 6)),
+    "punctuation": lambda n: "\n" + "!?" * (n // 2),
+}
+FUZZ = [
+    *(
+        "<",
+        ">",
+        "</",
+        "<p",
+        "<b ",
+        "<a href=",
+        "<!--",
+        "<style>",
+        "<table>",
+        "<td>",
+        "<title>",
+        "'",
+    ),
+    *(
+        '"',
+        "=",
+        " style=",
+        "color:",
+        "rgb(",
+        "{",
+        "}",
+        "@media ",
+        ".a ",
+        "/*",
+        "&#",
+        "&a",
+        "\\",
+        ";",
+    ),
+    *(
+        "\n",
+        "\r",
+        " ",
+        "a",
+        "1",
+        "*",
+        "é",
+        "\udce9",
+        "=?",
+        "?q?",
+        "?b?",
+        "?=",
+        "--b\n",
+        ":",
+        "(",
+        "[",
+    ),
+    *("Subject: ", "From ", "Content-Type: ", "message/rfc822\n", "; charset=", MIXED.format("b")),
+    *("Content-Transfer-Encoding: base64\n", "Content-Transfer-Encoding: quoted-printable\n", HTML),
+]
+
+
+def as_mail(mail, body, kind="plain", wrap="{}"):
+    subject = base64.b64encode(mail.text.partition("\n")[0].encode()).decode()
+    part = f"Content-Type: text/{kind}; charset=utf-8\nContent-Transfer-Encoding: base64\n\n"
+    part += base64.encodebytes(body.encode()).decode()
+    return parse_mail(
+        f"{HEAD}Subject: =?utf-8?b?{subject}?=\n{wrap.format(part)}".encode()
+    ).document
+
+
+def tricks(mail, news, rng):
+    body, padding = mail.text.partition("\n")[2], rng.choice(news)[400:2_400]
+    hidden = f'<div style="{rng.choice(HIDING)}">{html.escape(padding)}</div>'
+    swapped = mail.text.translate(str.maketrans("aeopcxy", "аеорсху"))
+    return {
+        "hidden text": as_mail(mail, html.escape(body) + hidden, "html"),
+        "51 levels": as_mail(mail, body, wrap="Content-Type: message/rfc822\n\n" * 51 + "{}"),
+        "2,001 parts": as_mail(mail, body, wrap=MIXED.format("b") + "\nx\n--b\n" * 2_000 + "{}"),
+        "1 MiB of headers": as_mail(mail, body, wrap=("X-A: " + "a" * 900 + "\n") * 1_200 + "{}"),
+        "padding before": as_mail(mail, f"{padding}\n{body}"),
+        "padding after": as_mail(mail, f"{body}\n{padding}"),
+        "look-alike letters": textclf.Document("", swapped),
+        "underlines": textclf.Document("", "".join(c + "\u0332" for c in mail.text)),
+    }
+
+
+def caught():
+    model, rng = textclf.load("spam"), random.Random(0)
+    news = [d.text for d in textclf.read(data.table("20news", "test")) if len(d.text) > 2_400]
+    spam = [mail for mail in recent("spam")[1] if model.predict([mail]) == ["spam"]]
+    disguised = [tricks(mail, news, rng) for mail in spam]
+    for name in disguised[0]:
+        share = model.predict(some[name] for some in disguised).count("spam") / len(spam)
+        least = 85 if name.startswith(("padding", "look", "under")) else 95
+        yield f"{name}: % of {len(spam)} still caught", 100 * share, ">=", least
+    letters = pd.read_csv(data.corpora() / "more-mail/ham-newsletters.csv.xz").fillna("")
+    hams = {
+        "list mail": list(chain(*recent("ham"))),
+        "newsletters": letters.subject + "\n" + letters.text,
+    }
+    for name, ham in hams.items():
+        yield f"{name}: lost, of {len(ham):,}", model.predict(ham).count("spam"), "<=", 0
+
+
+def crafted():
+    print_header("filter, on a mail of", "100 kB", "1 MB")
+    costs = []
+    for name, make in CRAFTED.items():
+        pair = []
+        for size in 99_000, 990_000:
+            (path := data.WORK / "crafted.eml").write_text(HEAD + make(size))
+            pair.append(timed(TEXTCLF, "filter", stdin=path, runs=3))
+        print_row(name, *pair)
+        costs.append(pair)
+    yield "the slowest mail, s", max(large.seconds for _, large in costs), "<=", 2
+    yield "the largest mail, MB", max(large.megabytes for _, large in costs), "<=", 300
+    yield "ten times the size, in time", max(b.seconds / a.seconds for a, b in costs), "<=", 10
+
+
+def fuzzed(rounds):
+    """A random start, then two random runs of pieces repeated to 100 kB each."""
+    rng, worst = random.Random(0), (0.0, [])
+    for _ in range(rounds):
+        start, *runs = ("".join(rng.choices(FUZZ, k=rng.randint(1, 4))) for _ in range(3))
+        start = (
+            rng.choice(["", "Subject: ", "Content-Type: ", HTML, HTML + "<style>", FUZZ[-3] + "\n"])
+            + start
+        )
+        mail = HEAD + start + "".join(run * (100_000 // len(run)) for run in runs)
+        began = time.perf_counter()
+        parse_mail(mail.encode("utf-8", "surrogateescape"))
+        worst = max(worst, (time.perf_counter() - began, [start, *runs]))
+    print(f"\nThe slowest of {rounds:,} random mails was made of {worst[1]!a}.")
+    yield "reading the slowest random mail of 200 kB, s", worst[0], "<=", 0.3
+
+
+if __name__ == "__main__":
+    print_targets([*caught(), *crafted(), *fuzzed(2_000)])
