@@ -144,6 +144,7 @@ def caught():
 
 def crafted():
     print_header("filter, on a mail of", "100 kB", "1 MB")
+    data.WORK.mkdir(parents=True, exist_ok=True)
     costs = []
     for name, make in CRAFTED.items():
         pair = []
