@@ -135,7 +135,7 @@ def test_a_short_lesson_does_not_condemn_mail_that_shares_a_word(tmp_path):
 
 def test_loading_keeps_this_processs_lock(tmp_path):
     taught(path := tmp_path / "p", "spam", [])
-    grab = f"import sqlite3; sqlite3.connect({str(path)!r}, 0).execute('BEGIN IMMEDIATE')"
+    grab = f"import sqlite3; sqlite3.connect({str(path)!r}, timeout=0).execute('BEGIN IMMEDIATE')"
     with sqlite3.connect(path) as writer:
         writer.execute("BEGIN IMMEDIATE")
         textclf.load(path)
