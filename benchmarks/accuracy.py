@@ -10,7 +10,7 @@ from peers import Task, listing, train_bogofilter
 from sklearn.metrics import roc_auc_score
 
 import textclf
-from textclf.model import profile
+from textclf import profiles
 
 WITH_PEERS = "--alone" not in sys.argv
 
@@ -76,8 +76,8 @@ def by_textclf(train, test):
 def by_profile(train, test):
     """The base is the small sample's model, which never saw this corpus."""
     (path := data.WORK / "accuracy.profile").unlink(missing_ok=True)
-    profile.create(path, textclf.train(textclf.read(data.ROOT / "corpora" / "mail")), "sample")
-    with profile.Profile(path) as own:
+    profiles.create(path, textclf.train(textclf.read(data.ROOT / "corpora" / "mail")), "sample")
+    with profiles.Profile(path) as own:
         own.learn(read_mail(train))
         return own.model().predict_proba(read_mail(test))[:, 1]
 

@@ -4,7 +4,7 @@ import pytest
 from conftest import DATA, rows
 
 import textclf
-from textclf.model import BUILT_IN, locate
+from textclf.loading import BUILT_IN, locate
 
 SENTIMENTS = {
     "The final season was a massive disappointment": "negative",

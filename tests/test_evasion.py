@@ -7,10 +7,9 @@ import pytest
 from conftest import MAIL, mail_with, rows, run
 
 import textclf
-from textclf import limits
+from textclf import limits, profiles
 from textclf.features.tokens import words_in
 from textclf.markup import read_page
-from textclf.model import profile
 from textclf.readers.mail.mime import parse_mail
 
 SPAM = "Claim your free prize money now"
@@ -106,8 +105,8 @@ def test_padded_spam_is_judged_by_its_worst_passage(model, layout):
 def test_a_mail_with_a_spam_passage_can_be_taught_as_ham(model, tmp_path):
     spam = " ".join(d.text for d in textclf.read(MAIL / "spam")[:2])
     lesson = textclf.Document("", f"{HAM} {HAM} {spam}", "ham")
-    profile.create(tmp_path / "p", model, "spam")
-    with profile.Profile(tmp_path / "p") as own:
+    profiles.create(tmp_path / "p", model, "spam")
+    with profiles.Profile(tmp_path / "p") as own:
         own.learn([lesson])
         assert (model.predict([lesson]), own.model().predict([lesson])) == (["spam"], ["ham"])
 

@@ -13,8 +13,8 @@ from conftest import DATA, MAIL, mail_with
 from sklearn.feature_extraction.text import TfidfTransformer
 
 import textclf
-from textclf import TextclfError
-from textclf.core import kernel, threads
+from textclf import TextclfError, parallel
+from textclf.core import kernel
 from textclf.core.calibration import calibrate
 from textclf.core.network import softmax
 from textclf.estimators.matrices import as_matrix
@@ -69,7 +69,7 @@ def test_the_bytes_do_not_depend_on_numba_cores_or_chance(reviews, labels, optio
     monkeypatch.setattr(batches, "BATCH_DOCUMENTS", 7)
     compiled = trained()
     monkeypatch.setattr(kernel, "INTERPRETED_STEPS", float("inf"))
-    monkeypatch.setattr(threads, "MOST_THREADS", 1)
+    monkeypatch.setattr(parallel, "MOST_THREADS", 1)
     assert trained() == compiled
 
 

@@ -19,4 +19,4 @@ def test_a_built_wheel_does_the_main_job_elsewhere(tmp_path):
     assert python("-c", "import textclf; print(textclf.__file__)").startswith(str(tmp_path))
     assert "Top words" in python("-m", "textclf", "train", MAIL, "--report", "report.html")
     assert "positive" in python("-m", "textclf", "predict", "sentiment", "--text", "lovely")
-    assert (tmp_path / "site/textclf/web/static/index.html").exists()
+    assert (tmp_path / "site/textclf/server/static/index.html").exists()

@@ -10,7 +10,7 @@ import pytest
 from conftest import MAIL, REVIEWS, TEXTCLF, mail_with, rows, run
 
 import textclf
-from textclf.model import profile
+from textclf import profiles
 from textclf.readers.mail.mime import parse_mail
 
 LESSON = (
@@ -24,8 +24,8 @@ def lesson_counts(path):
 
 
 def taught(path, base, documents):
-    profile.create(path, textclf.load(base), "base")
-    with profile.Profile(path) as own:
+    profiles.create(path, textclf.load(base), "base")
+    with profiles.Profile(path) as own:
         own.learn(documents)
         return own.model()
 

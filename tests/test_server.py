@@ -17,7 +17,7 @@ from test_profiles import LESSON
 from test_reports import MARKUP
 
 import textclf
-from textclf.web import connections
+from textclf.server import connections
 
 needs_spamc = pytest.mark.skipif(not shutil.which("spamc"), reason="spamc is not installed")
 

@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from textclf.errors import TextclfError
     from textclf.estimators import EvidenceWeighting, NgramVectorizer, Perceptron, SoftmaxMLP
     from textclf.evaluation import evaluate
-    from textclf.model import Model, load
+    from textclf.loading import load
+    from textclf.model import Model
     from textclf.readers import read
     from textclf.training import TextClassifier, top_words, train
 
@@ -35,7 +36,8 @@ _HOMES = {
     "errors": ["TextclfError"],
     "document": ["Document"],
     "readers": ["read"],
-    "model": ["Model", "load"],
+    "model": ["Model"],
+    "loading": ["load"],
     "estimators": ["EvidenceWeighting", "NgramVectorizer", "Perceptron", "SoftmaxMLP"],
     "evaluation": ["evaluate"],
     "training": ["TextClassifier", "top_words", "train"],

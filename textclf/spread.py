@@ -7,21 +7,19 @@ import logging
 import os
 import signal
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from textclf import limits
-from textclf.core.threads import cores
 from textclf.document import notes
 from textclf.errors import TextclfError
 from textclf.features.batches import batches
 from textclf.model import Model
 from textclf.model.verdicts import Verdicts
+from textclf.parallel import blaming_workers, connect, cores, in_order
 from textclf.readers import ReadOptions, documents_in
 from textclf.readers.containers import Source, open_file, sources_at
 from textclf.readers.formats import FileReader, blaming
@@ -30,7 +28,6 @@ MANY_FILES = 4_000  # Fewer do not repay starting Numba in each process.
 SMALL_FILE_BYTES = 32 * limits.MIB  # A worker returns a file whole; larger ones are streamed here.
 TASK_BYTES = 4 * limits.MIB
 TASK_FILES = 1_000
-CONNECT_SECONDS = 15
 
 Done = tuple[list[Verdicts], FileReader, list[tuple[int, str]]]  # The last is the notes.
 Submit = Callable[[list[Source]], Any]  # Gives a future of Done.
@@ -85,7 +82,7 @@ def _judge_with_worker_model(options: ReadOptions, sources: list[Source]) -> Don
 def _on_cluster(
     address: str, model: Model, listed: list[tuple[str, list[Source]]], options: ReadOptions
 ) -> Iterator[Verdicts]:
-    with _connect(address) as client:
+    with connect(address) as client:
         # A task, and not scattered data, so that it is made again if its worker dies.
         shared = client.submit(Model.from_bytes, model.as_bytes(), "The model")
         judge = partial(client.submit, _judge, shared, options, pure=False)
@@ -98,35 +95,19 @@ def _absolute(source: Source) -> Source:
     return replace(source, open=partial(open_file, os.path.abspath(source.name)))
 
 
-def _connect(address: str) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise TextclfError("--scheduler needs Dask. Install textclf's `dask` extra.") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    connect: Any = distributed.Client
-    try:
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        client.wait_for_workers(1, timeout=4 * CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise TextclfError(f"No workers answer at {address}. Check --scheduler.") from error
-    return client
-
-
 def _gathered(
     submit: Submit, ahead: int, listed: list[tuple[str, list[Source]]], options: ReadOptions
 ) -> Iterator[Verdicts]:
     """Results in order, with only `ahead` tasks under way, across the ends of inputs too."""
     planned = [(name, _groups(sources)) for name, sources in listed]
-    tasks = (submit(group) for _, groups in planned for group in groups)
-    pending = deque(islice(tasks, ahead))
+    done = in_order(submit, (group for _, groups in planned for group in groups), ahead)
     for name, groups in planned:
         whole = FileReader(options)
         for _ in groups:
-            verdicts, reader, said = _result(pending.popleft())
+            with blaming_workers():
+                verdicts, reader, said = next(done)
             for level, note in said:
                 notes.log(level, "%s", note)
-            pending.extend(islice(tasks, 1))
             whole.add_counts(reader)
             yield from verdicts
         whole.finish(name)
@@ -142,16 +123,6 @@ def _groups(sources: list[Source]) -> list[list[Source]]:
         groups[-1].append(source)
         size += os.path.getsize(source.name)
     return groups
-
-
-def _result(task: Any) -> Done:
-    try:
-        done: Done = task.result()
-    except TextclfError:
-        raise
-    except Exception as error:
-        raise TextclfError(f"A worker failed ({error!r}). Check its memory and its log.") from error
-    return done
 
 
 def _judge(model: Model, options: ReadOptions, sources: list[Source]) -> Done:

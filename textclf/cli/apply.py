@@ -79,7 +79,7 @@ def predict(
     scheduler: str | None,
 ) -> None:
     """Label each document in INPUT."""
-    from textclf.model import load
+    from textclf.loading import load
     from textclf.outputs import PREDICTIONS
     from textclf.spread import file_verdicts
 
@@ -136,7 +136,7 @@ def _write_predictions(predictions: Iterable["Prediction"], form: str, output: s
 @click.option("--top", type=COUNT, default=8, metavar="N", help="Terms to list for each side.")
 def explain(model_name: str, inputs: Inputs, form: str, top: int) -> None:
     """Show which words gave each document its label."""
-    from textclf.model import load
+    from textclf.loading import load
 
     documents = inputs.documents(labels=False)
     for why in map(load(model_name).explain, documents):
@@ -164,9 +164,9 @@ def words(
     form: str,
 ) -> None:
     """List the top-weighted words, or those that drove the labels of INPUT."""
+    from textclf.inspection.drivers import drivers
     from textclf.labels import find_label
-    from textclf.model import load
-    from textclf.model.drivers import drivers
+    from textclf.loading import load
 
     if (find is not None) + headers + bool(inputs.paths) > 1:
         raise click.UsageError("Use only one of INPUT, --find and --headers.")
@@ -198,7 +198,7 @@ def _json_rows(rows: Iterable[Any]) -> Iterable[str]:
 @json_option
 def info(model_name: str, as_json: bool) -> None:
     """Show a model's labels, settings and validation figures."""
-    from textclf.model import load
+    from textclf.loading import load
 
     facts = load(model_name).describe()
     show([json_text(facts, 2)] if as_json else terminal.info_lines(facts))

@@ -37,7 +37,7 @@ def show(lines: Iterable[str]) -> None:
 
 def refuse_built_in_name(path: str) -> None:
     """A file of that name would be written, and then never read."""
-    from textclf.model import BUILT_IN
+    from textclf.loading import BUILT_IN
 
     if path in BUILT_IN:
         raise TextclfError(f"'{path}' names a built-in model. Choose another, such as my-{path}.")

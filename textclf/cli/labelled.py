@@ -140,7 +140,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled INPUT."""
     from textclf import evaluation
-    from textclf.model import load
+    from textclf.loading import load
 
     inputs = _check_outputs(inputs, None, report, model_name)
     documents, keep_text = inputs.documents(), bool(report or as_json) and not no_text

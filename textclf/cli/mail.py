@@ -24,9 +24,9 @@ def filter_(model_name: str, check: bool) -> int:
 
     On any failure it exits 75, so that the mail server keeps the message and tries again.
     """
+    from textclf.loading import load
     from textclf.mail.marking import REQUIRED_POINTS, marked
     from textclf.mail.scoring import score_mail
-    from textclf.model import load
     from textclf.readers.mail.mime import parse_mail
 
     message = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 1)
@@ -51,8 +51,9 @@ def filter_(model_name: str, check: bool) -> int:
 )
 def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str | None) -> None:
     """Teach PROFILE the right label for INPUT, by default standard input."""
+    from textclf import profiles
     from textclf.labels import find_label, labelled, with_text
-    from textclf.model import load, profile
+    from textclf.loading import load
 
     if forget and label:
         raise click.UsageError("Give --label or --forget, not both.")
@@ -70,8 +71,8 @@ def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str 
         model = load(base or "spam")
         for lesson in lessons:
             find_label(lesson.label or "", model.labels)
-        profile.create(path, model, base or "spam")
-    with profile.Profile(path) as own:
+        profiles.create(path, model, base or "spam")
+    with profiles.Profile(path) as own:
         changed = own.forget(lessons) if forget else own.learn(lessons)
     show([f"{'Forgot' if forget else 'Learned'} {changed:,} of {len(lessons):,}."])
 
@@ -94,16 +95,16 @@ def serve(
     allow_host: tuple[str, ...],
 ) -> None:
     """Serve predictions over HTTP, with a page for people, and over the spamd protocol."""
-    from textclf.mail.users import Users
-    from textclf.model.watched import WatchedModel
-    from textclf.web import server
+    from textclf.server import running
+    from textclf.server.users import Users
+    from textclf.server.watched import WatchedModel
 
     if allow_tell and not profiles:
         raise click.UsageError("--allow-tell needs --profiles DIR, to keep the lessons in.")
     model, folder = WatchedModel(model_name), Path(profiles) if profiles else None
     if folder:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-    server.serve(Users(model, folder, allow_tell), host, port, spamd_port, allow_host)
+    running.serve(Users(model, folder, allow_tell), host, port, spamd_port, allow_host)
 
 
 COMMANDS = [filter_, learn, serve]

@@ -43,8 +43,7 @@ class Kernel(Generic[P, R]):
         return cast(Callable[P, R], self._interpreted if small else self._compiled)
 
     def _interpreted(self, *arguments: Any) -> R:
-        # A memoryview hands out Python numbers, which are quicker and wider than NumPy's.
-        return self._function(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
+        return self._function(*_as_views(arguments))
 
     def _compiled(self, *arguments: Any) -> R:
         if self._dispatcher is None:
@@ -77,6 +76,13 @@ class Kernel(Generic[P, R]):
         import numba
 
         return numba.njit(self._function, nogil=True, cache=cache)
+
+
+def _as_views(argument: Any) -> Any:
+    """A memoryview hands out Python numbers, which are quicker and wider than NumPy's."""
+    if isinstance(argument, tuple):
+        return tuple(map(_as_views, argument))
+    return argument.data if isinstance(argument, np.ndarray) else argument
 
 
 def kernel_calling(*helpers: Callable[..., Any]) -> Callable[[Callable[P, R]], Kernel[P, R]]:

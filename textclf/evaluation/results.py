@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from textclf.model.explanation import Explanation
-from textclf.model.terms import Term
+from textclf.inspection.explanation import Explanation
+from textclf.inspection.lexicon import Term
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:

@@ -9,9 +9,9 @@ from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.evaluation import metrics
 from textclf.evaluation.results import Evaluation, Mistake, TwoLabelResult, wilson_interval
+from textclf.inspection.lexicon import Term
 from textclf.labels import label_key
 from textclf.model import Model
-from textclf.model.terms import Term
 from textclf.model.verdicts import Verdicts, positive_index
 
 MISTAKES = 12

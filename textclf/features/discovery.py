@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 
 from textclf.core.rows import Ints, Rows
-from textclf.core.threads import cores, in_threads
 from textclf.features.batches import TermSettings, TokenBatch, batches, spellings
 from textclf.features.trie import FRAGMENT, HEADER, PHRASE, Trie, keys_of
 from textclf.features.vocabulary import Vocabulary
+from textclf.parallel import cores, in_threads
 
 
 def discover(

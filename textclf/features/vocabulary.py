@@ -10,11 +10,11 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
-from textclf.core.threads import in_threads
 from textclf.document import Document
 from textclf.features.batches import Stretches, TermSettings, TokenBatch, batches, spellings
 from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
+from textclf.parallel import in_threads
 
 FRAGMENT_PREFIX = "chars:"
 

@@ -1,1 +1,1 @@
-"""Standing where SpamAssassin does: marking a message, and the spamd protocol."""
+"""Standing where SpamAssassin does: scoring and marking a message."""

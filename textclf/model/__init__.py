@@ -1,37 +1,5 @@
-"""A trained model, its file, the built-in models, and profiles of corrections."""
+"""A trained model: its blocks, its decision and its file."""
 
-import os
-from pathlib import Path
-
-from textclf.errors import TextclfError
-from textclf.files import PathLike
 from textclf.model.model import Model
-from textclf.outputs import is_database
 
-__all__ = ["Model", "load", "locate"]
-
-BUILT_IN = ("sentiment", "spam")
-
-
-def locate(name: PathLike) -> Path:
-    """The file that a MODEL argument means. `./spam` is a file, and `spam` the built-in model."""
-    if name in BUILT_IN:
-        return Path(__file__).parent / "built_in" / f"{name}.model"
-    if not os.path.exists(name) or os.path.isdir(name):
-        raise TextclfError(
-            f"There is no model file {name}. Make one with `textclf train`, "
-            f"or use a built-in model: {', '.join(BUILT_IN)}."
-        )
-    return Path(name)
-
-
-def load(name: PathLike) -> Model:
-    """Open a model file, a profile, or the built-in model "sentiment" or "spam"."""
-    path = locate(name)
-    if name not in BUILT_IN and is_database(path):
-        from textclf.model.profile import Profile
-
-        with Profile(path) as profile:
-            return profile.model()
-    with path.open("rb") as file:
-        return Model.read(file, str(name))
+__all__ = ["Model"]

@@ -9,18 +9,18 @@ from typing import IO, Any
 import numpy as np
 
 from textclf.core.rows import Bools, Floats
-from textclf.core.threads import in_threads
 from textclf.document import TANGLED, Document, as_document
 from textclf.features.batches import batches
 from textclf.files import PathLike, replacing
+from textclf.inspection.explanation import Credit, Explanation
+from textclf.inspection.lexicon import Lexicon, Term
 from textclf.labels import find_label
 from textclf.model import storage
-from textclf.model.explanation import Credit, Explanation
 from textclf.model.guards import Passage, damning_passages, penalties
 from textclf.model.storage import Contents
-from textclf.model.terms import Lexicon, Term
 from textclf.model.verdicts import Prediction, Verdicts, spam_index
 from textclf.outputs import MODEL, check_output
+from textclf.parallel import in_threads
 
 Texts = Iterable[str | Document]
 

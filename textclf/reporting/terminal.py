@@ -11,9 +11,9 @@ from textclf.reporting.summary import percent
 
 if TYPE_CHECKING:
     from textclf.evaluation.results import Comparison, Evaluation, Finding
-    from textclf.model.drivers import Driver
-    from textclf.model.explanation import Contribution, Explanation
-    from textclf.model.terms import Term
+    from textclf.inspection.drivers import Driver
+    from textclf.inspection.explanation import Contribution, Explanation
+    from textclf.inspection.lexicon import Term
 
 FEW_LABELS = 8
 EXCERPT = 70

@@ -8,10 +8,10 @@ import numpy as np
 from textclf.errors import TextclfError
 from textclf.estimators import Perceptron, SoftmaxMLP
 from textclf.features.vocabulary import FRAGMENT_PREFIX
+from textclf.inspection.lexicon import Term, as_written, is_readable
 from textclf.labels import find_label
 from textclf.model import Model
 from textclf.model.scorer import term_weights
-from textclf.model.terms import Term, as_written, is_readable
 
 
 def top_words(model: Any, label: object, top: int = 20) -> list[Term]:

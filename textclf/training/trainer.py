@@ -9,13 +9,13 @@ import numpy as np
 from textclf import __version__
 from textclf.core.calibration import Calibration, calibrate
 from textclf.core.rows import Bools, Floats, Ints
-from textclf.core.threads import in_threads
 from textclf.document import notes
 from textclf.evaluation import Evaluation
 from textclf.evaluation.tally import Tally
 from textclf.model import Model
 from textclf.model.scorer import Scorer
 from textclf.model.verdicts import SPAM_THRESHOLD, Verdicts, spam_index
+from textclf.parallel import in_threads
 from textclf.training.corpus import Corpus
 from textclf.training.fitting import Counted, Fit, fit, label_balanced
 from textclf.training.recipe import Recipe

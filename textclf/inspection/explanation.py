@@ -11,8 +11,8 @@ from textclf.core.rows import Floats, Ints
 from textclf.document import Document
 from textclf.features.batches import TokenBatch
 from textclf.features.trie import HEADER, PHRASE
+from textclf.inspection.lexicon import as_written
 from textclf.model.scorer import Scorer, within_reach
-from textclf.model.terms import as_written
 
 if TYPE_CHECKING:
     from markupsafe import Markup

@@ -16,8 +16,8 @@ from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
 from textclf.labels import find_label
 from textclf.model import Model
-from textclf.model.watched import WatchedModel
 from textclf.readers.mail.mime import parse_mail
+from textclf.server.watched import WatchedModel
 
 log = logging.getLogger("textclf")
 

@@ -14,10 +14,10 @@ from aiohttp import web
 from textclf.core.kernel import Kernel
 from textclf.errors import TextclfError
 from textclf.mail.scoring import require_spam_label
-from textclf.mail.spamd import serve_connection
-from textclf.mail.users import Users
-from textclf.web.api import Handler, make_app
-from textclf.web.connections import Gate, Guarded
+from textclf.server.api import Handler, make_app
+from textclf.server.connections import Gate, Guarded
+from textclf.server.spamd import serve_connection
+from textclf.server.users import Users
 
 log = logging.getLogger("textclf")
 

@@ -20,8 +20,8 @@ from textclf.errors import TextclfError
 from textclf.features.batches import batches
 from textclf.files import PathLike, check_writable
 from textclf.labels import find_label
-from textclf.model.correction import REACH, fit_correction
 from textclf.model.model import Model
+from textclf.profiles.correction import REACH, fit_correction
 
 APPLICATION_ID = 0x74786366  # "txcf"
 FORMAT_VERSION = 1

@@ -5,7 +5,8 @@ import threading
 from textclf.document import notes
 from textclf.errors import TextclfError
 from textclf.files import PathLike
-from textclf.model import Model, load, locate
+from textclf.loading import load, locate
+from textclf.model import Model
 
 
 class WatchedModel:

@@ -5,9 +5,10 @@ from collections import OrderedDict
 from pathlib import Path
 from urllib.parse import quote
 
+from textclf import profiles
 from textclf.document import Document
-from textclf.model import Model, profile
-from textclf.model.watched import WatchedModel
+from textclf.model import Model
+from textclf.server.watched import WatchedModel
 
 PROFILES_IN_MEMORY = 32
 LONGEST_NAME = 200
@@ -46,12 +47,12 @@ class Users:
         if (path := self.profile_path(user)) is None:
             return False
         if not path.exists():
-            profile.create(path, self.shared.current(), str(self.shared.name))
-        with profile.Profile(path) as own:
+            profiles.create(path, self.shared.current(), str(self.shared.name))
+        with profiles.Profile(path) as own:
             return own.learn([lesson]) > 0
 
     def forget(self, user: str, lesson: Document) -> bool:
         if (path := self.profile_path(user)) is None or not path.exists():
             return False
-        with profile.Profile(path) as own:
+        with profiles.Profile(path) as own:
             return own.forget([lesson]) > 0

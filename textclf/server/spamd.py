@@ -11,9 +11,9 @@ from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.mail.marking import REQUIRED_POINTS, Score, header_length, marked
 from textclf.mail.scoring import score_mail
-from textclf.mail.users import Users
 from textclf.model import Model
 from textclf.readers.mail.mime import parse_mail
+from textclf.server.users import Users
 
 log = logging.getLogger("textclf")
 

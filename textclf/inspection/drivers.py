@@ -10,8 +10,8 @@ from textclf.core.rows import Floats, Ints
 from textclf.document import Document
 from textclf.features.batches import TokenBatch
 from textclf.features.trie import PHRASE
+from textclf.inspection.lexicon import Shelf
 from textclf.model.model import Model
-from textclf.model.terms import Shelf
 
 CONTEXT = 40  # Characters shown on each side of an example.
 

@@ -1,1 +1,0 @@
-"""The server: the HTTP API and its page, beside the spamd protocol."""
