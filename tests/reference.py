@@ -40,6 +40,16 @@ def multiclass_perceptron(X, y, weights, epochs, margin, rate, average):
     return np.mean(seen, axis=0) if average else w
 
 
+def multilabel_perceptron(X, flags, boosts, epochs, margin, rate):
+    """One binary perceptron for each label, none of them stopping early."""
+    return np.vstack(
+        [
+            binary_perceptron(X, y, np.where(y, boost, 1), epochs, margin, rate, True)
+            for y, boost in zip(flags.T, boosts, strict=True)
+        ]
+    )
+
+
 def tokens(text):
     """The grammar of a token as a regular expression, over a letter for each character's kind."""
     kinds = "".join("?lmiaps "[characters._kind(c)] for c in text)

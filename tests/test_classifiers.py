@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import textclf
 from textclf import EvidenceWeighting, NgramVectorizer, Perceptron, SoftmaxMLP
 from textclf.core.mlp import MlpTrainer, backpropagate
+from textclf.core.perceptron import PerceptronTrainer
 from textclf.estimators.matrices import as_rows
 
 XOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [0, 1, 1, 0]
@@ -35,6 +36,17 @@ def test_perceptron_equals_the_naive_one(seed, labels, average, margin, rate):
     model.fit(sparse.csr_matrix(X), y, weights)
     ours = np.column_stack([model.coef_, model.intercept_])
     np.testing.assert_allclose(ours, naive(X, y, weights, 4, margin, rate, average), atol=1e-10)
+
+
+@pytest.mark.parametrize("labels", [2, 4])
+def test_the_multilabel_perceptron_is_a_binary_one_for_each_label(labels):
+    X, _, _ = random_problem(0, 2)
+    flags, boosts = np.random.default_rng(0).random((40, labels)) < 0.3, np.arange(1.0, labels + 1)
+    trainer = PerceptronTrainer(9, labels, float, boosts)
+    for _ in range(3):
+        trainer.epoch(as_rows(X), flags, np.ones(40), np.arange(40), 2, 0.25)
+    expected = reference.multilabel_perceptron(X, flags, boosts, 3, 2, 0.25)
+    np.testing.assert_allclose(trainer.averaged().T, expected, atol=1e-10)
 
 
 @pytest.mark.parametrize("seed", range(5))

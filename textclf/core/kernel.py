@@ -9,7 +9,7 @@ overflow (`1.0 * x` widens a float32), allocates nothing, and only indexes, slic
 import pickle
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Kernel(Generic[P, R]):
 
     steps_so_far = 0
     _compiling = threading.Lock()
+    _registered: ClassVar[set[object]] = set()
 
     def __init__(self, function: Callable[P, R], helpers: tuple[Callable[..., Any], ...] = ()):
         self._function: Callable[..., R] = function
@@ -65,8 +66,8 @@ class Kernel(Generic[P, R]):
                 return
             from numba.extending import register_jitable
 
-            for helper in self._helpers:
-                register_jitable(helper)
+            for helper in set(self._helpers) - Kernel._registered:
+                Kernel._registered.add(register_jitable(helper))
             try:
                 self._dispatcher = self._jit(cache=True)
             except RuntimeError:  # No writable cache folder. A shared one would not be safe.

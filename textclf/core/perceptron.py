@@ -1,26 +1,39 @@
-"""The binary and the joint multi-class perceptron, with a margin and with averaging."""
+"""The perceptron, with a margin and with averaging: binary, multi-class and multi-label.
+
+Each update, times the clock, also goes into `timed`. The clock starts at 1 and advances on every
+row, so `w - timed / clock` is the mean of w over time, at the cost of the updates alone.
+"""
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from textclf.core.kernel import Kernel
+from textclf.core.kernel import kernel_calling
 from textclf.core.network import Network
-from textclf.core.rows import Floats, Ints, Rows
+from textclf.core.rows import Bools, Floats, Ints, Rows
+from textclf.core.targets import Targets, are_several, as_flags
+
+Examples = tuple[Floats, Ints, Ints, Floats]  # CSR values, columns and bounds; each row's step.
+Weights = tuple[Floats, Floats, float]  # w, timed, and the bias's rate. The last row is the bias.
 
 
 class PerceptronTrainer:
-    """Weights under training, from zero. Two labels share one weight vector."""
+    """Weights under training, from zero. With one of two labels, the two share one vector.
 
-    def __init__(self, width: int, labels: int, dtype: DTypeLike = np.float32) -> None:
-        self.outputs = 1 if labels == 2 else labels
-        self.weights = np.zeros((width + 1, self.outputs), dtype)  # The last row is the bias.
-        self._timed_updates = np.zeros(self.weights.shape, dtype)
-        self._clock = 1
+    `boosts` is for several labels on a document: each label's step on the documents that have it.
+    """
+
+    def __init__(
+        self, width: int, labels: int, dtype: DTypeLike = np.float32, boosts: Floats | None = None
+    ) -> None:
+        outputs = 1 if labels == 2 and boosts is None else labels
+        self.weights = np.zeros((width + 1, outputs), dtype)
+        self._timed = np.zeros(self.weights.shape, dtype)
+        self._boosts, self._clock = boosts, 1
 
     def epoch(
         self,
         rows: Rows,
-        targets: Ints,
+        targets: Targets,
         steps: Floats,
         order: Ints,
         margin: float,
@@ -31,18 +44,26 @@ class PerceptronTrainer:
 
         `steps` is each row's weight. `head_start` holds scores to add to each row's own.
         """
-        head_start = np.zeros((0, self.outputs)) if head_start is None else head_start
-        mistakes = _epoch.sized(2 * rows.steps(len(order)) * self.outputs)(
-            *(rows.values, rows.columns, rows.bounds, targets, steps, order, head_start),
-            *(float(margin), float(intercept_rate), self._clock),
-            *(self.weights, self._timed_updates, np.zeros(self.outputs)),
-        )
+        outputs = self.weights.shape[1]
+        margins = np.full((1, outputs), float(margin))
+        if head_start is not None:
+            margins = margins - _leads(head_start, targets)
+        examples = rows.values, rows.columns, rows.bounds, steps
+        weights, clock = (self.weights, self._timed, float(intercept_rate)), self._clock
+        work, scores = 2 * rows.steps(len(order)) * outputs, np.zeros(outputs)
         self._clock += len(order)
-        return mistakes
+        if self._boosts is not None:
+            run = _multilabel.sized(work)
+            return run(examples, targets, margins, order, clock, weights, scores, self._boosts)
+        if outputs > 1:
+            return _multiclass.sized(work)(
+                examples, targets, margins, order, clock, weights, scores
+            )
+        return _binary.sized(work)(examples, targets, margins, order, clock, weights)
 
     def averaged(self) -> Floats:
         """The mean of the weights at the start and after each row seen."""
-        mean: Floats = self._timed_updates / -self._clock
+        mean: Floats = self._timed / -self._clock
         mean += self.weights
         return mean
 
@@ -51,62 +72,104 @@ class PerceptronTrainer:
         return Network([weights[:-1]], [weights[-1]])
 
 
-@Kernel
-def _epoch(
-    values: Floats,
-    columns: Ints,
-    bounds: Ints,
+def _leads(scores: Floats, targets: Targets) -> Floats:
+    """How far some scores already lean the right way, which is that much less margin to win."""
+    if are_several(targets) or scores.shape[1] == 1:
+        return np.where(targets.reshape(len(scores), -1), scores, -scores)
+    leads: Floats = scores[as_flags(targets, scores.shape[1])][:, None] - scores
+    return leads
+
+
+def _score(x: Floats, where: Ints, w: Floats, scores: Floats) -> None:
+    """scores = W x + b"""
+    for c in range(len(scores)):
+        scores[c] = 0.0
+    for k in range(len(x)):
+        value, j = 1.0 * x[k], where[k]
+        for c in range(len(scores)):
+            scores[c] += value * w[j, c]
+    for c in range(len(scores)):
+        scores[c] += w[len(w) - 1, c]
+
+
+def _add(step: float, x: Floats, where: Ints, weights: Weights, c: int, clock: int) -> None:
+    """w[c] += step * x, and likewise the bias."""
+    w, timed, intercept_rate = weights
+    for k in range(len(x)):
+        w[where[k], c] += step * x[k]
+        timed[where[k], c] += clock * step * x[k]
+    w[len(w) - 1, c] += step * intercept_rate
+    timed[len(w) - 1, c] += clock * step * intercept_rate
+
+
+@kernel_calling(_add)
+def _binary(
+    examples: Examples, targets: Ints, margins: Floats, order: Ints, clock: int, weights: Weights
+) -> int:
+    """With y = -1 or +1: when y (w.x + b) <= margin, w += y x."""
+    (values, columns, bounds, steps), w, mistakes = examples, weights[0], 0
+    for i in order:
+        x, where = values[bounds[i] : bounds[i + 1]], columns[bounds[i] : bounds[i + 1]]
+        y, score = 2 * targets[i] - 1, 0.0
+        for k in range(len(x)):
+            score += 1.0 * x[k] * w[where[k], 0]
+        # A tie must update, or zero weights never move.
+        if y * (score + w[len(w) - 1, 0]) <= margins[i % len(margins), 0]:
+            _add(y * steps[i], x, where, weights, 0, clock)
+            mistakes += 1
+        clock += 1
+    return mistakes
+
+
+@kernel_calling(_score, _add)
+def _multiclass(
+    examples: Examples,
     targets: Ints,
-    steps: Floats,
+    margins: Floats,
     order: Ints,
-    head_start: Floats,
-    margin: float,
-    intercept_rate: float,
     clock: int,
-    w: Floats,
-    timed: Floats,
+    weights: Weights,
     scores: Floats,
 ) -> int:
-    """Binary, with y = -1 or +1: when y (w.x + b) <= margin, w += y x.
-
-    Multi-class: when a wrong label wins after each wrong one is given the margin, x moves from
-    the winner's weights to the right label's. Each update, times the clock, also goes into
-    `timed`, so that w - timed / clock is the mean of w over time.
-    """
-    outputs, bias, mistakes = len(scores), len(w) - 1, 0
-    for n in range(len(order)):
-        i = order[n]
+    """Give each wrong label the margin. If one then wins: w[y] += x, and w[winner] -= x."""
+    (values, columns, bounds, steps), mistakes = examples, 0
+    for i in order:
         x, where = values[bounds[i] : bounds[i + 1]], columns[bounds[i] : bounds[i + 1]]
-        right, winner, step = targets[i], 0, steps[i]
-        if outputs == 1:
-            score = head_start[i, 0] if len(head_start) else 0.0
-            for k in range(len(x)):
-                score += 1.0 * x[k] * w[where[k], 0]
-            sign = 2 * right - 1
-            if sign * (score + w[bias, 0]) > margin:  # A tie must update, or zero never moves.
-                continue
-            right, step = 0, sign * step
-        else:
-            for c in range(outputs):
-                scores[c] = head_start[i, c] if len(head_start) else 0.0
-            for k in range(len(x)):
-                value, j = 1.0 * x[k], where[k]
-                for c in range(outputs):
-                    scores[c] += value * w[j, c]
-            for c in range(outputs):
-                scores[c] = scores[c] + w[bias, c] + (0.0 if c == right else margin)
-                if scores[c] > scores[winner]:
-                    winner = c
-            if winner == right:
-                continue
+        y, winner, own = targets[i], 0, i % len(margins)
+        _score(x, where, weights[0], scores)
+        for c in range(len(scores)):
+            scores[c] += 0.0 if c == y else margins[own, c]
+            if scores[c] > scores[winner]:
+                winner = c
+        if winner != y:
+            _add(steps[i], x, where, weights, y, clock)
+            _add(-steps[i], x, where, weights, winner, clock)
+            mistakes += 1
+        clock += 1
+    return mistakes
 
-        mistakes += 1
-        for side in range(min(outputs, 2)):
-            c, change = (winner, -step) if side else (right, step)
-            timed_change = (clock + n) * change
-            for k in range(len(x)):
-                w[where[k], c] += change * x[k]
-                timed[where[k], c] += timed_change * x[k]
-            w[bias, c] += change * intercept_rate
-            timed[bias, c] += timed_change * intercept_rate
+
+@kernel_calling(_score, _add)
+def _multilabel(
+    examples: Examples,
+    targets: Bools,
+    margins: Floats,
+    order: Ints,
+    clock: int,
+    weights: Weights,
+    scores: Floats,
+    boosts: Floats,
+) -> int:
+    """The binary rule for each label, all in one pass over a row."""
+    (values, columns, bounds, steps), mistakes = examples, 0
+    for i in order:
+        x, where = values[bounds[i] : bounds[i + 1]], columns[bounds[i] : bounds[i + 1]]
+        own = i % len(margins)
+        _score(x, where, weights[0], scores)
+        for c in range(len(scores)):
+            y = 1 if targets[i, c] else -1
+            if y * scores[c] <= margins[own, c]:
+                _add(y * steps[i] * (boosts[c] if y > 0 else 1.0), x, where, weights, c, clock)
+                mistakes += 1
+        clock += 1
     return mistakes
