@@ -6,7 +6,7 @@ import warnings
 import data
 import numpy as np
 from measure import OUTPUT, print_header, print_row, print_targets, timed
-from peers import Task, listing, train_bogofilter
+from peers import Task, listing, one_vs_rest_micro_f1, train_bogofilter
 from sklearn.metrics import roc_auc_score
 
 import textclf
@@ -51,6 +51,19 @@ def tables() -> list[tuple[str, float, str, float]]:
         targets.append(("Mean lead over each table's best peer", np.mean(leads), ">=", 0.5))
         targets.append(("Worst lead, in standard errors", min(np.divide(leads, errors)), ">=", -2))
     return [*targets, ("The perceptron's mean lead over the MLP", np.mean(mlp_gaps), "<=", 0.5)]
+
+
+def several_labels() -> list[tuple[str, float, str, float]]:
+    print_header("Micro F1, %", "textclf", "MLP", "One-vs-rest TF-IDF + balanced SVM")
+    targets = []
+    for folder in sorted((data.corpora() / "multi-label").iterdir()):
+        train, test = (textclf.read(folder / f"{part}.csv.xz") for part in ("train", "test"))
+        models = (textclf.train(train, model=kind) for kind in ("perceptron", "mlp"))
+        ours, mlp = (100 * textclf.evaluate(model, test).micro_f1 for model in models)
+        theirs = one_vs_rest_micro_f1(train, test)
+        print_row(folder.name, *(f"{figure:.1f}" for figure in (ours, mlp, theirs)))
+        targets.append((f"{folder.name}: lead in micro F1", ours - theirs, ">=", 1))
+    return targets
 
 
 def peers(task: Task) -> list[float]:
@@ -123,4 +136,4 @@ def mail() -> list[tuple[str, float, str, float]]:
 
 
 if __name__ == "__main__":
-    print_targets([*tables(), *mail()])
+    print_targets([*tables(), *several_labels(), *mail()])

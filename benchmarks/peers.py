@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,10 @@ import pandas as pd
 from data import WORK
 from measure import OUTPUT, TEXTCLF, Cost, timed
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 SET_APART = re.compile(r"([^\w\s']|[\u4e00-\u9fff])")
@@ -132,6 +136,16 @@ class Task:
             weights = 0.75 * np.abs(svm.coef_[0]).mean() + 0.25 * svm.coef_[0]
             scores[:, label] = test @ (weights * ratios) + 0.25 * svm.intercept_[0]
         return self._accuracy(self.labels[scores.argmax(axis=1)])
+
+
+def one_vs_rest_micro_f1(train, test) -> float:
+    flags = MultiLabelBinarizer().fit(d.label for d in train + test).transform
+    texts = [[SET_APART.sub(r" \1 ", d.text.lower()) for d in part] for part in (train, test)]
+    svm = OneVsRestClassifier(LinearSVC(class_weight="balanced", random_state=0))
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True, **WORDS), svm)
+    with warnings.catch_warnings(action="ignore"):
+        answers = pipeline.fit(texts[0], flags([d.label for d in train])).predict(texts[1])
+    return 100 * f1_score(flags([d.label for d in test]), answers, average="micro")
 
 
 def train_bogofilter(mails: list[tuple[Path, str, int]]) -> list[object]:

@@ -14,10 +14,10 @@ from sklearn.metrics import balanced_accuracy_score
 
 import textclf
 from textclf import Document
-from textclf.model.verdicts import SPAM_THRESHOLD
+from textclf.model.decision import SPAM_THRESHOLD
 from textclf.training.corpus import Corpus
-from textclf.training.fitting import Counted, count_terms
-from textclf.training.recipe import Recipe
+from textclf.training.counting import Counted, count_terms
+from textclf.training.settings import Recipe
 from textclf.training.trainer import train_recipe
 
 HERE = Path(__file__).parent
@@ -87,8 +87,7 @@ def without_personal_terms(counted: Counted) -> Counted:
     vocabulary = counted.vocabulary
     is_safe = [w in common_words() or bool(HARMLESS.fullmatch(w)) for w in vocabulary.words]
     kept = np.array([*is_safe, True])[vocabulary.trie.paths(vocabulary.nodes)].all(axis=1)
-    counts, document_counts = counted.counts.narrowed(kept), counted.document_counts[kept]
-    return Counted(counted.corpus, vocabulary.narrowed(kept), counts, document_counts)
+    return counted.narrowed(kept)
 
 
 def build(sources: dict[str, tuple[list[Document], float]]) -> textclf.Model:
@@ -138,7 +137,7 @@ def spam() -> textclf.Model:
         "sample-mail": (as_texts(textclf.read(HERE / "mail")), 2.0),
         "modern-mail": (textclf.read(HERE / "modern-mail"), 2.0),
     }
-    return replace(build(sources), threshold=SPAM_THRESHOLD)
+    return build(sources).deciding(thresholds={1: SPAM_THRESHOLD})
 
 
 def balanced_accuracy(documents: list[Document], predictions: list[str]) -> float:

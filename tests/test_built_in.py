@@ -19,20 +19,26 @@ def test_sentiment_works_with_no_training():
     assert [row["prediction"] for row in found] == list(SENTIMENTS.values())
 
 
-def test_spam_keeps_everyday_mail_and_catches_phishing():
-    mails = textclf.read(DATA / "mail-check.jsonl")
-    verdicts = list(zip(mails, textclf.load("spam").predict(mails), strict=True))
-    assert [m.text for m, verdict in verdicts if (m.label, verdict) == ("ham", "spam")] == []
-    caught = [verdict == "spam" for mail, verdict in verdicts if mail.label == "spam"]
-    assert sum(caught) >= 0.5 * len(caught)
+def share_called_spam(label):
+    mails = [mail for mail in textclf.read(DATA / "mail-check.jsonl") if mail.label == label]
+    return textclf.load("spam").predict(mails).count("spam") / len(mails)
+
+
+def test_spam_keeps_everyday_mail_and_catches_most_phishing():
+    assert share_called_spam("ham") == 0 and share_called_spam("spam") >= 0.5
+
+
+@pytest.mark.xfail(strict=True, reason="Phishing that copies a real notice has a notice's words.")
+def test_spam_catches_four_phishing_mails_in_five():
+    assert share_called_spam("spam") >= 0.8
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_small_and_impersonal(name):
-    (scorer,) = textclf.load(name).scorers
+    (terms,) = textclf.load(name).vocabularies()
     assert locate(name).stat().st_size <= 3_000_000
-    assert not scorer.vocabulary.settings.headers
-    assert [word for word in scorer.vocabulary.words if re.search(r"@|\d{3}", word)] == []
+    assert not terms.vocabulary.settings.headers
+    assert [word for word in terms.vocabulary.words if re.search(r"@|\d{3}", word)] == []
     assert not {"kaminski", "vince", "enron", "jmason", "spamassassin"} & set(
-        scorer.vocabulary.words
+        terms.vocabulary.words
     )

@@ -15,6 +15,7 @@ from test_profiles import taught
 from test_server import exchange, request, serving
 
 import textclf
+from textclf.evaluation.results import wilson_interval
 from textclf.mail.marking import marked
 from textclf.mail.scoring import score_mail
 from textclf.readers.mail.mime import parse_mail
@@ -103,10 +104,49 @@ def test_five_folds_of_mail(mails, documents):
     assert (spam[~is_spam] >= 0.97).sum() <= 4 and (spam[is_spam] < 0.97).sum() <= 151
 
 
-def test_a_profile_learns_a_mailbox_that_its_base_never_saw(documents, mail_file, tmp_path):
+@pytest.fixture(scope="module")
+def profile_loss(documents, mail_file, tmp_path_factory):
     earlier, later = documents[:3_023], documents[3_023:]
-    model = taught(tmp_path / "p", mail_file, earlier)
-    assert roc_loss(later, model.predict_proba(later)[:, 1]) <= 0.005  # bogofilter has 0.0079.
+    model = taught(tmp_path_factory.mktemp("profile") / "p", mail_file, earlier)
+    return roc_loss(later, model.predict_proba(later)[:, 1])
+
+
+def test_a_profile_learns_a_mailbox_that_its_base_never_saw(profile_loss):
+    assert profile_loss <= 0.005  # bogofilter has 0.0079.
+
+
+@pytest.mark.xfail(strict=True, reason="Later newsletters and spam are unlike the earlier ones.")
+def test_a_profile_halves_bogofilters_loss(profile_loss):
+    assert profile_loss <= 0.0079 / 2
+
+
+@pytest.mark.parametrize("name", ["20news", "banking77"])
+def test_probabilities_are_calibrated_with_many_labels(corpora, name):
+    train, test = (
+        textclf.read(corpora / "tables" / name / f"{p}.csv.gz") for p in ("train", "test")
+    )
+    assert textclf.evaluate(textclf.train(train), test).calibration_error <= 0.03
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"), [("goemotions", 0.532), ("nlupp-banking", 0.86), ("nlupp-hotels", 0.756)]
+)
+def test_several_labels_beat_a_linear_svm(corpora, name, peer):
+    folder = corpora / "multi-label" / name
+    model = textclf.train(textclf.read(folder / "train.csv.xz"))
+    assert textclf.evaluate(model, textclf.read(folder / "test.csv.xz")).micro_f1 >= peer + 0.01
+
+
+@pytest.mark.parametrize("precision", [0.97, {"card_arrival": 0.9}], ids=str)
+def test_a_chosen_precision_holds_on_new_documents(corpora, precision):
+    train, test = (
+        textclf.read(corpora / f"tables/banking77/{p}.csv.gz") for p in ("train", "test")
+    )
+    model = textclf.train(train, precision=precision)
+    (record,), answers = model.info["precision"], model.predict(test)
+    pairs = zip(answers, test, strict=True)
+    right = [a == d.label for a, d in pairs if a != "unsure" and record["label"] in (None, a)]
+    assert wilson_interval(sum(right), len(right))[1] >= record["wanted"] and len(right) > 30
 
 
 def test_marking_is_exact_and_every_route_agrees(corpora, mails, documents):

@@ -74,10 +74,10 @@ def test_the_bytes_do_not_depend_on_numba_cores_or_chance(reviews, labels, optio
 
 
 def test_tfidf_is_scikit_learns(reviews):
-    scorer = textclf.train(reviews, weighting="tfidf").scorers[0]
-    counts = scorer.vocabulary.count(reviews)
+    terms = textclf.train(reviews, weighting="tfidf").blocks[0].terms
+    counts = batches.count_all(terms.vocabulary, reviews)
     expected = TfidfTransformer(sublinear_tf=True).fit_transform(as_matrix(counts).copy())
-    assert abs(as_matrix(scorer.weighting.apply(counts)) - expected).max() < 1e-3
+    assert abs(as_matrix(terms.weighting.apply(counts)) - expected).max() < 1e-3
 
 
 def test_textbook_weights_are_whole_numbers_without_averaging(reviews):
@@ -98,7 +98,7 @@ def test_calibration_recovers_a_known_slope():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=(20_000, 3))
     targets = (softmax(2 * scores).cumsum(axis=1) < rng.random((20_000, 1))).sum(axis=1)
-    assert calibrate(scores, targets, np.ones(20_000)).slope == pytest.approx(2, rel=0.05)
+    assert calibrate(scores[None], targets, np.ones(20_000)).weights == pytest.approx([2], rel=0.05)
 
 
 def test_copies_never_straddle_a_fold(reviews):
@@ -140,7 +140,7 @@ def test_a_mail_model_needs_high_confidence_and_ignores_old_verdicts():
     paths = sorted(MAIL.glob("*/*.eml"))
     model = textclf.train(map(stamped, paths), [path.parts[-2] for path in paths])
     assert model.threshold == 0.97
-    assert not {"verdictyes", "verdictno"} & set(model.scorers[0].vocabulary.words)
+    assert not {"verdictyes", "verdictno"} & set(model.blocks[0].terms.vocabulary.words)
     assert all(
         term.term.replace(" ", "").replace("'", "").isalnum() for term in model.top_words("spam")
     )
@@ -206,7 +206,7 @@ def test_an_altered_file_is_refused(review_file, write, name, change):
 
 def test_a_newer_file_is_refused(review_file, write):
     newer = rewritten(
-        review_file, "model.json", lambda d: json.dumps(json.loads(d) | {"version": 2})
+        review_file, "model.json", lambda d: json.dumps(json.loads(d) | {"version": 3})
     )
     with pytest.raises(TextclfError, match="Upgrade"):
         textclf.load(write("new", newer))

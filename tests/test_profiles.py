@@ -70,7 +70,7 @@ def test_any_labels_in_any_order(tmp_path, reviews, kind):
     lessons = [textclf.Document("", d.text, str((n + 1) % 3)) for n, d in enumerate(reviews[:30])]
     one = taught(tmp_path / "a", tmp_path / "base", lessons)
     other = taught(tmp_path / "b", tmp_path / "base", lessons[::-1])
-    assert one.predict(lessons) == [d.label for d in lessons]
+    assert one.predict(lessons) == [int(d.label) for d in lessons]
     np.testing.assert_array_equal(one.predict_proba(reviews), other.predict_proba(reviews))
     why = one.explain(lessons[0])
     assert why.bias + sum(c.value for c in why.contributions) == pytest.approx(why.score, abs=1e-6)

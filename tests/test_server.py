@@ -23,14 +23,14 @@ needs_spamc = pytest.mark.skipif(not shutil.which("spamc"), reason="spamc is not
 
 
 @contextmanager
-def serving(*options):
-    command = [TEXTCLF, "serve", *options, "--port", "0", "--spamd-port", "0"]
+def serving(*options, spamd=True):
+    command = [TEXTCLF, "serve", *options, "--port", "0", *["--spamd-port", "0"] * spamd]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            lines = [process.stderr.readline() for _ in range(2)]
+            lines = [process.stderr.readline() for _ in range(1 + spamd)]
             assert all("://127.0.0.1:" in line for line in lines), lines
-            http_port, spamd_port = (int(line.rpartition(":")[2]) for line in lines)
-            yield SimpleNamespace(process=process, http=http_port, spamd=spamd_port)
+            ports = [int(line.rpartition(":")[2]) for line in lines]
+            yield SimpleNamespace(process=process, http=ports[0], spamd=ports[-1])
         finally:
             process.kill()
 

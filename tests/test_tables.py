@@ -165,7 +165,7 @@ def test_loose_quoting_keeps_every_row(write, row, text):
     [
         ("a.csv", "text,label\nit is ok,a\none, two,b\nso so,a\n", "Row 2.*double quotes"),
         ("a.jsonl", '{"text": "a b"}\n{"text": \n', "Line 2"),
-        ("a.jsonl", '{"text": "a b", "label": ["x", "y"]}\n', "more than one label"),
+        ("a.txt", "__label__x __label__y a b\n__label__x c\n", "more than one.*--multi-label"),
         ("a.json", "[" * 100_000, "nesting"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-20], "cut short"),
         ("a.xlsx", SAME_TABLE["notes-first.xlsx"][:900], "damaged"),

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from textclf.loading import load
     from textclf.model import Model
     from textclf.readers import read
-    from textclf.training import TextClassifier, top_words, train
+    from textclf.training.api import train
+    from textclf.training.classifier import TextClassifier
+    from textclf.training.pipelines import top_words
 
 __version__ = "0.1.0"
 
@@ -40,7 +42,9 @@ _HOMES = {
     "loading": ["load"],
     "estimators": ["EvidenceWeighting", "NgramVectorizer", "Perceptron", "SoftmaxMLP"],
     "evaluation": ["evaluate"],
-    "training": ["TextClassifier", "top_words", "train"],
+    "training.api": ["train"],
+    "training.classifier": ["TextClassifier"],
+    "training.pipelines": ["top_words"],
 }
 
 

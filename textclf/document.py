@@ -8,6 +8,7 @@ from typing import NamedTuple
 # What was chosen or left out. The command line prints these; a program can turn them on.
 notes = logging.getLogger("textclf")
 
+Label = str | tuple[str, ...]  # A tuple where documents may have several, or none that applies.
 Headers = Sequence[tuple[str, str]]
 TANGLED = "structure", "absurd"  # Among the headers of a mail that is built to defeat a parser.
 
@@ -23,7 +24,7 @@ class Row(NamedTuple):
 class Document:
     id: str
     text: str
-    label: str | None = None
+    label: Label | None = None
     headers: Headers | None = None  # None unless the document is a mail.
     row: Row | None = None
     hidden: str = ""  # What a mail holds but does not show. It can only count toward spam.
@@ -31,6 +32,10 @@ class Document:
     @property
     def is_blank(self) -> bool:
         return not self.headers and (not self.text or self.text.isspace())
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (self.label,) if isinstance(self.label, str) else self.label or ()
 
     @property
     def size(self) -> int:
@@ -45,6 +50,7 @@ class ReadOptions:
     sheet: str | None = None
     labels: bool = True  # False when labels will not be used, so none need be found.
     outputs: Sequence[str] = ()  # The real paths of files that are being written, and not read.
+    multi_label: bool | None = None  # None leaves it to what the cells show.
     has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
 
 
@@ -60,8 +66,12 @@ def as_document(item: object, number: int = 1) -> Document:
 
 
 def is_missing(value: object) -> bool:
-    is_nan = isinstance(value, float) and value != value
-    return value is None or is_nan or type(value).__name__ == "NAType"
+    """None, or any of NumPy's and pandas's NaN, NaT and NA."""
+    return (
+        value is None
+        or type(value).__name__ == "NAType"
+        or (not getattr(value, "ndim", 0) and bool(value != value))
+    )
 
 
 def check_collection(items: object, noun: str = "text") -> None:

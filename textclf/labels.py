@@ -3,45 +3,39 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import count, zip_longest
 
 from textclf import limits
-from textclf.document import Document, as_document, check_collection, is_missing, notes
+from textclf.document import Document, Label, is_missing, notes
 from textclf.errors import LimitError, TextclfError
 
-USUAL_LABELS = {
-    "spam",
-    "ham",
-    "pos",
-    "neg",
-    "positive",
-    "negative",
-    "neutral",
-    "好评",
-    "中评",
-    "差评",
+# The obvious spellings of the usual labels.
+SPELLINGS = {
+    "positive": "positive pos good positiv positif positivo positiva 好评 正面",
+    "negative": "negative neg bad negativ négatif negatif negativo negativa 差评 负面",
+    "neutral": "neutral neu neut neutre neutro netral 中评 中性",
+    "spam": "spam junk",
+    "ham": "ham nonspam notspam nospam legit legitimate",
 }
+MEANINGS = {word: meaning for meaning, words in SPELLINGS.items() for word in words.split()}
+USUAL_LABELS = {"pos", "neg", "好评", "中评", "差评", *SPELLINGS}
 WHOLE_NUMBER = re.compile(r"-?\d{1,15}\.0+|-?\d(?:\.\d{1,15})?[eE]\+?0?\d")
-SPREADSHEET_ERROR = re.compile(r"#(?:N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)")
+NO_VALUE = re.compile(r"#(?:N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)|nan|NaN|NaT|<NA>")
 
 
 def as_label(value: object) -> str | None:
-    """A cell as a label: trimmed text, with 1.0 as "1", or None if there is none."""
-    if isinstance(value, list | tuple | set):
-        if len(value) > 1:
-            raise several_labels(value)
-        value = next(iter(value), None)
+    """A cell as one label: trimmed text, with 1.0 as "1", or None if there is none."""
     if isinstance(value, dict):
         raise TextclfError("Its label is a JSON object. Choose a plain one with --label-column.")
     return None if is_missing(value) else _tidy(str(value))
 
 
-def several_labels(labels: Iterable[object]) -> TextclfError:
-    shown = ", ".join(map(str, labels))[:80]
-    return TextclfError(f"A document has more than one label ({shown}). Keep one label for each.")
+def label_text(label: object) -> str:
+    """A label, or several, as a table's cell holds them."""
+    if isinstance(label, list | tuple):
+        return ";".join(map(str, label))
+    return "" if label is None else str(label)
 
 
 @lru_cache(maxsize=4096)
@@ -49,7 +43,7 @@ def _tidy(label: str) -> str | None:
     label = " ".join(unicodedata.normalize("NFC", label).split())
     if WHOLE_NUMBER.fullmatch(label) and float(label).is_integer():
         return str(int(float(label)))
-    return None if not label or SPREADSHEET_ERROR.fullmatch(label) else label
+    return None if not label or NO_VALUE.fullmatch(label) else label
 
 
 @lru_cache(maxsize=4096)
@@ -59,58 +53,78 @@ def label_key(label: str) -> str:
     return key.removesuffix(".") if key[-2:-1].isalpha() else key
 
 
-def usual_spellings(labels: Iterable[str | None]) -> dict[str | None, str | None]:
+def meaning(label: str) -> str | None:
+    """Which of the usual labels this is an obvious spelling of."""
+    return MEANINGS.get(re.sub("[ _-]", "", label_key(label)))
+
+
+def usual_spellings(documents: Iterable[Document]) -> dict[str, str]:
     """Map each label to the spelling of it that is used most."""
     by_key: dict[str, str] = {}
-    return {
-        label: label and by_key.setdefault(label_key(label), label)
-        for label, _ in Counter(labels).most_common()
-    }
+    counts = Counter(label for document in documents for label in document.labels)
+    return {label: by_key.setdefault(label_key(label), label) for label, _ in counts.most_common()}
+
+
+def renamed(label: Label | None, rename: Callable[[str], str | None]) -> Label | None:
+    if isinstance(label, tuple):
+        return tuple(dict.fromkeys(filter(None, map(rename, label))))
+    return label and rename(label)
 
 
 def unify_spellings(documents: list[Document]) -> list[Document]:
-    usual = usual_spellings(document.label for document in documents)
+    usual = usual_spellings(documents)
     for document in documents:
-        document.label = usual[document.label]
+        document.label = renamed(document.label, usual.get)
     return documents
 
 
-def find_label(wanted: str, labels: Iterable[str]) -> str:
-    """The one of `labels` that a user means by `wanted`."""
-    by_key = {label_key(label): label for label in labels}
-    if (key := label_key(as_label(wanted) or "")) not in by_key:
-        known = ", ".join(list(by_key.values())[:20])
+def matching_label(wanted: str, labels: Sequence[str]) -> str | None:
+    """The one of `labels` that `wanted` is a spelling of."""
+    key, sense = label_key(wanted), meaning(wanted)
+    same = [label for label in labels if label == wanted] or [
+        label for label in labels if label_key(label) == key
+    ]
+    same = same or [label for label in labels if sense and meaning(label) == sense]
+    return same[0] if len(same) == 1 else None
+
+
+def find_label(wanted: object, labels: Sequence[str]) -> str:
+    if (label := matching_label(as_label(wanted) or "", labels)) is None:
+        known = ", ".join(labels[:20])
         raise TextclfError(f"The model has no label '{wanted}'. Its labels are: {known}.")
-    return by_key[key]
+    return label
 
 
 def relabelled(documents: Iterable[Document], renames: Mapping[str, str]) -> Iterable[Document]:
-    """Rename labels. An empty new name drops those documents."""
+    """Rename labels. An empty new name drops those documents, or that one of their labels."""
     new_labels = {label_key(as_label(old) or ""): as_label(new) for old, new in renames.items()}
     unused, dropped = set(new_labels), 0
+
+    def rename(label: str) -> str | None:
+        unused.discard(key := label_key(label))
+        return new_labels.get(key, label)
+
     for document in documents:
-        if document.label is not None and (key := label_key(document.label)) in new_labels:
-            unused.discard(key)
-            document.label = new_labels[key]
-            if document.label is None:
-                dropped += 1
-                continue
-        yield document
+        old, document.label = document.label, renamed(document.label, rename)
+        if old and document.label is None:
+            dropped += 1
+        else:
+            yield document
     if dropped:
         notes.info("Left out by --relabel: %s.", f"{dropped:,}")
     if unused:
         notes.warning("--relabel: no document has the label %s.", ", ".join(sorted(unused)))
 
 
-def labelled(texts: Iterable[object], labels: Iterable[object] | None = None) -> Iterator[Document]:
-    """The documents that have a label, from `labels` or their own. The rest are counted aloud."""
+def labelled(documents: Iterable[Document]) -> Iterator[Document]:
+    """The documents that have a label. The rest are counted aloud."""
     seen: set[str] = set()
     total = unlabelled = 0
-    for total, document in enumerate(_paired(texts, labels), 1):  # noqa: B007
+    for total, document in enumerate(documents, 1):  # noqa: B007
         if document.label is None:
             unlabelled += 1
             continue
-        seen.add(label_key(document.label))
+        seen.update(map(label_key, document.labels))
         if len(seen) > limits.LABELS:
             raise LimitError(
                 f"There are more than {limits.LABELS:,} labels, which is the limit. A text or id "
@@ -124,21 +138,6 @@ def labelled(texts: Iterable[object], labels: Iterable[object] | None = None) ->
         )
     if unlabelled:
         notes.info("Left out for having no label: %s of %s.", f"{unlabelled:,}", f"{total:,}")
-
-
-def _paired(texts: Iterable[object], labels: Iterable[object] | None) -> Iterator[Document]:
-    check_collection(texts)
-    if labels is None:
-        yield from map(as_document, texts, count(1))
-        return
-    check_collection(labels, "label")
-    for number, (text, label) in enumerate(zip_longest(texts, labels, fillvalue=...), 1):
-        if text is ... or label is ...:
-            raise TextclfError(
-                "The texts and the labels differ in length. Give one label for each."
-            )
-        document = as_document(text, number)
-        yield replace(document, label=as_label(label))
 
 
 def with_text(documents: Iterable[Document]) -> Iterator[Document]:

@@ -1,7 +1,6 @@
 """The commands that read input or apply a model, and never import scikit-learn."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from textclf.cli.common import (
     Inputs,
     format_option,
     json_option,
+    load_model,
     model_argument,
     note,
     show,
@@ -34,13 +34,13 @@ FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": 
 @format_option
 def read(inputs: Inputs, form: str) -> None:
     """Show what textclf sees in INPUT."""
-    from textclf.labels import unify_spellings
+    from textclf.labels import label_text, unify_spellings
 
     documents = unify_spellings(list(inputs.documents()))
     if form == "jsonl":
         show(json_text({"id": d.id, "label": d.label, "text": d.text}) for d in documents)
     else:
-        rows = ([d.id, d.label or "", one_line(d.text, 80)] for d in documents)
+        rows = ([d.id, label_text(d.label), one_line(d.text, 80)] for d in documents)
         show(table(["id", "label", "text"], rows))
     note(f"Documents: {len(documents):,}")
 
@@ -59,12 +59,11 @@ def read(inputs: Inputs, form: str) -> None:
     "--threshold",
     type=click.FloatRange(0, 1),
     metavar="P",
-    help="With two labels: say spam, or else the second label, from this probability.",
+    help="From this probability, say spam, the second of two labels, or each of several.",
 )
 @click.option(
     "--unsure-below",
     type=click.FloatRange(0, 1),
-    default=0.0,
     metavar="P",
     help="Say 'unsure' when the label's probability is below this.",
 )
@@ -75,11 +74,10 @@ def predict(
     form: str | None,
     output: str | None,
     threshold: float | None,
-    unsure_below: float,
+    unsure_below: float | None,
     scheduler: str | None,
 ) -> None:
     """Label each document in INPUT."""
-    from textclf.loading import load
     from textclf.outputs import PREDICTIONS
     from textclf.spread import file_verdicts
 
@@ -87,10 +85,10 @@ def predict(
     if output:
         inputs = inputs.check_output(output, PREDICTIONS, form, model_name)
     inputs.check()
-    model = _with_threshold(load(model_name), threshold)
+    model = _deciding(load_model(model_name), threshold, unsure_below)
     from_files = file_verdicts(model, inputs.paths, inputs.options(labels=False), scheduler)
     verdicts = chain(from_files, model.verdicts(inputs.typed()))
-    predictions = (row for some in verdicts for row in some.predictions(unsure_below))
+    predictions = (row for some in verdicts for row in some.predictions())
     _write_predictions(predictions, form, output)
 
 
@@ -102,12 +100,21 @@ def _output_format(output: str, form: str | None) -> str:
     return chosen
 
 
-def _with_threshold(model: "Model", threshold: float | None) -> "Model":
-    if threshold is not None and len(model.labels) > 2:
+def _deciding(model: "Model", threshold: float | None, unsure_below: float | None) -> "Model":
+    from textclf.model.decision import positive_index
+
+    if threshold != threshold or unsure_below != unsure_below:
+        raise click.BadParameter("It must be a number.", param_hint="--threshold or --unsure-below")
+    if unsure_below is not None:
+        model = model.deciding(unsure_below=unsure_below)
+    if threshold is None:
+        return model
+    if model.decision.several:
+        thresholds = dict.fromkeys(range(len(model.labels)), threshold)
+        return model.deciding(thresholds=thresholds, at_least_one=False)
+    if len(model.labels) > 2:
         raise TextclfError("--threshold needs a model with two labels. Use --unsure-below.")
-    if threshold != threshold:
-        raise click.BadParameter("It must be a number.", param_hint="--threshold")
-    return model if threshold is None else replace(model, threshold=threshold)
+    return model.deciding(thresholds={positive_index(model.names): threshold})
 
 
 def _write_predictions(predictions: Iterable["Prediction"], form: str, output: str | None) -> None:
@@ -136,10 +143,9 @@ def _write_predictions(predictions: Iterable["Prediction"], form: str, output: s
 @click.option("--top", type=COUNT, default=8, metavar="N", help="Terms to list for each side.")
 def explain(model_name: str, inputs: Inputs, form: str, top: int) -> None:
     """Show which words gave each document its label."""
-    from textclf.loading import load
 
     documents = inputs.documents(labels=False)
-    for why in map(load(model_name).explain, documents):
+    for why in map(load_model(model_name).explain, documents):
         if form == "jsonl":
             show([json_text(why.as_dict())])
         else:
@@ -165,21 +171,19 @@ def words(
 ) -> None:
     """List the top-weighted words, or those that drove the labels of INPUT."""
     from textclf.inspection.drivers import drivers
-    from textclf.labels import find_label
-    from textclf.loading import load
 
     if (find is not None) + headers + bool(inputs.paths) > 1:
         raise click.UsageError("Use only one of INPUT, --find and --headers.")
-    model = load(model_name)
-    label = label and find_label(label, model.labels)
-    labels = [label] if label else model.labels
+    model = load_model(model_name)
+    index = None if label is None else model.index(label)
+    labels = range(len(model.labels)) if index is None else [index]
     if inputs.paths:
         found = drivers(model, list(inputs.documents(labels=False)), labels, top)
         return show(terminal.driver_lines(found) if form == "table" else _json_rows(found))
     terms = (
         model.lexicon.tops(labels, top, headers)
         if find is None
-        else model.lexicon.find(find, top, label)
+        else model.lexicon.find(find, top, index)
     )
     if not terms:
         return note("The model has no such terms.")
@@ -198,9 +202,8 @@ def _json_rows(rows: Iterable[Any]) -> Iterable[str]:
 @json_option
 def info(model_name: str, as_json: bool) -> None:
     """Show a model's labels, settings and validation figures."""
-    from textclf.loading import load
 
-    facts = load(model_name).describe()
+    facts = load_model(model_name).describe()
     show([json_text(facts, 2)] if as_json else terminal.info_lines(facts))
 
 

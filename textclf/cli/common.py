@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textclf.document import Document, Label, ReadOptions
 from textclf.errors import TextclfError
 from textclf.reporting.plain import printable
+from textclf.training.settings import OPTIONS, PRECISIONS, SWITCH
 
 if TYPE_CHECKING:
-    from textclf.readers import Document, ReadOptions
+    from textclf.model import Model
 
 Command = Callable[..., Any]
 
@@ -33,6 +35,13 @@ class NoteHandler(logging.Handler):
 def show(lines: Iterable[str]) -> None:
     for line in lines:
         sys.stdout.write(line + "\n")
+
+
+def load_model(name: str) -> "Model":
+    """On the command line, labels are text whatever type they had in Python."""
+    from textclf.loading import load
+
+    return load(name).with_text_labels()
 
 
 def refuse_built_in_name(path: str) -> None:
@@ -55,6 +64,7 @@ class Inputs:
     ham: Sequence[str] = ()
     relabel: Sequence[str] = ()
     text: Sequence[str] = ()
+    multi_label: bool | None = None
     outputs: Sequence[str] = ()
 
     @property
@@ -62,9 +72,9 @@ class Inputs:
         return [*self.paths, *self.spam, *self.ham]
 
     def options(self, labels: bool) -> "ReadOptions":
-        from textclf.readers import ReadOptions
-
-        return ReadOptions(self.text_column, self.label_column, self.sheet, labels, self.outputs)
+        return ReadOptions(
+            self.text_column, self.label_column, self.sheet, labels, self.outputs, self.multi_label
+        )
 
     def check(self) -> None:
         from textclf.readers import check_inputs
@@ -73,7 +83,7 @@ class Inputs:
             raise click.UsageError("Name some INPUT: a file, a folder, or - for standard input.")
         check_inputs(self.names)
 
-    def documents(self, labels: bool = True, label: str | None = None) -> Iterator["Document"]:
+    def documents(self, labels: bool = True, label: Label | None = None) -> Iterator["Document"]:
         """Check now that the inputs exist, and read them when asked."""
         from textclf.labels import relabelled
         from textclf.readers import stream
@@ -84,12 +94,15 @@ class Inputs:
         read = chain.from_iterable(stream(names, options, given) for names, given in groups)
         return chain(relabelled(read, renames) if renames else read, self.typed(label))
 
-    def typed(self, label: str | None = None) -> list["Document"]:
+    def typed(self, label: Label | None = None) -> list["Document"]:
         """The documents given with --text."""
-        from textclf.readers import Document
-
         texts = (os.fsencode(text).decode("utf-8", "replace") for text in self.text)
         return [Document(f"text:{number}", text, label) for number, text in enumerate(texts, 1)]
+
+    def for_model(self, model: "Model") -> "Inputs":
+        """Read labels as this model gives them, unless told otherwise."""
+        several = model.decision.several if self.multi_label is None else self.multi_label
+        return replace(self, multi_label=several)
 
     def check_output(self, path: str, kind: str, form: str, *others: str) -> "Inputs":
         """Refuse an output that would lose data. The result reads around it, in a folder."""
@@ -118,6 +131,11 @@ _FOR_LABELS = [
     _repeatable("--spam", "INPUT", "Input that is all spam."),
     _repeatable("--ham", "INPUT", "Input that is all ham."),
     _repeatable("--relabel", "OLD=NEW", "Rename a label; an empty NEW drops its documents."),
+    click.option(
+        "--multi-label/--single-label",
+        default=None,
+        help="Whether a cell such as billing;refund holds several labels, or one.",
+    ),
 ]
 _FOR_TEXT = [_repeatable("--text", "TEXT", "A document, given directly.")]
 
@@ -144,7 +162,30 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 format_option = click.option(
     "--format", "form", type=click.Choice(["table", "jsonl"]), default="table", help="How to print."
 )
-seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="The random seed."
-)
 COUNT = click.IntRange(1, 10**9)
+
+
+def training_options(*names: str) -> Callable[[Command], Command]:
+    """The named options of training, or all of them. Their values are checked by the schema."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names or OPTIONS):
+            command = _training_option(name)(command)
+        return command
+
+    return decorate
+
+
+def _training_option(name: str) -> Callable[[Command], Command]:
+    default, kind, help, only_for = OPTIONS[name]
+    flag, help = name.replace("_", "-"), f"For --model {only_for}. {help}" if only_for else help
+    if kind is SWITCH:
+        flag = f"--{'no-' * default}{flag}"
+        return click.option(
+            flag, name, is_flag=True, callback=lambda *all: all[2] != default, help=help
+        )
+
+    typed = click.Choice(kind.typed) if isinstance(kind.typed, tuple) else kind.typed
+    return click.option(
+        f"--{flag}", type=typed, metavar=kind.metavar, multiple=kind is PRECISIONS, help=help
+    )

@@ -11,31 +11,27 @@ from textclf.cli.common import (
     Inputs,
     format_option,
     json_option,
+    load_model,
     model_argument,
     note,
     refuse_built_in_name,
-    seed_option,
     show,
     takes_inputs,
+    training_options,
 )
+from textclf.document import ReadOptions
 from textclf.reporting import terminal
 from textclf.reporting.plain import json_text
+from textclf.training.settings import given_options
 
 if TYPE_CHECKING:
     from textclf.evaluation import Evaluation
+    from textclf.training.corpus import Corpus
 
 report_option = click.option("--report", metavar="FILE", help="Write an .html or .md report.")
 no_text_option = click.option(
     "--no-text", is_flag=True, help="Keep documents' text out of reports."
 )
-
-
-def _layer_sizes(context: object, parameter: object, text: str | None) -> tuple[int, ...] | None:
-    if text is None:
-        return None
-    if not all(size.strip().isdecimal() for size in text.split(",")):
-        raise click.BadParameter("Give layer sizes, such as 16 or 64,32.")
-    return tuple(map(int, text.split(",")))
 
 
 @click.command()
@@ -44,61 +40,46 @@ def _layer_sizes(context: object, parameter: object, text: str | None) -> tuple[
 @click.option("--test", metavar="INPUT", multiple=True, help="Also evaluate on this. Repeatable.")
 @report_option
 @no_text_option
-@click.option("--tune", is_flag=True, help="Search for better settings on validation folds.")
-@click.option("--balanced", is_flag=True, help="Give each label the same total weight.")
-@click.option(
-    "--model", type=click.Choice(["perceptron", "mlp"]), default="perceptron", help="Its kind."
-)
-@click.option(
-    "--weighting",
-    type=click.Choice(["evidence", "tfidf", "count", "binary"]),
-    help="How to scale terms. The default is evidence.",
-)
-@click.option("--ngrams", type=int, metavar="N", help="The longest phrase, in words.")
-@click.option("--max-terms", type=int, metavar="N", help="The most terms that the model keeps.")
-@click.option("--epochs", type=COUNT, metavar="N", help="Passes over the data.")
-@click.option("--margin", type=float, help="Perceptron: update on answers this close.")
-@click.option("--no-average", is_flag=True, help="Perceptron: keep the last weights.")
-@click.option("--textbook", is_flag=True, help="Perceptron: word counts and the classic rule.")
-@click.option("--hidden", callback=_layer_sizes, metavar="N,N", help="MLP: hidden layer sizes.")
-@click.option("--activation", type=click.Choice(["relu", "tanh"]), help="MLP: hidden units' kind.")
-@click.option("--dropout", type=float, help="MLP: the share of terms hidden at each step.")
-@seed_option
+@training_options()
 def train(
     inputs: Inputs,
     output: str | None,
     test: tuple[str, ...],
     report: str | None,
     no_text: bool,
-    no_average: bool,
-    **settings: Any,
+    **options: Any,
 ) -> None:
     """Train a model on labelled INPUT, and show how good it is."""
     from textclf.labels import labelled
+    from textclf.readers import check_inputs
 
+    given, keep_text = given_options(options), bool(report) and not no_text
     inputs = _check_outputs(inputs, output, report, *test)
-    tests = list(labelled(_test_inputs(inputs, test).documents())) if test else []
-    documents = list(labelled(inputs.documents()))
+    check_inputs(test)
+    corpus = _corpus(inputs)
+    test_inputs = replace(_test_inputs(inputs, test), multi_label=corpus.several)
+    tests = list(labelled(test_inputs.documents())) if test else []
 
     from textclf.evaluation import evaluate
-    from textclf.training.api import train_corpus
-    from textclf.training.corpus import Corpus
-    from textclf.training.recipe import Options
+    from textclf.training.trainer import train_corpus
 
-    options, corpus = Options(**settings, average=not no_average), Corpus.of(documents)
     note(f"Training on {len(corpus):,} documents with {len(corpus.labels)} labels.")
-    trained = train_corpus(corpus, options)
+    trained = train_corpus(corpus, given)
     if output:
         trained.model.save(output)
     note(f"Saved {output}" if output else "The model was not saved. To keep it, add -o FILE.")
-    if options.tune:
-        show([*terminal.tuning_lines(trained.model.info["tuning"]), ""])
-    result = trained.evaluation(keep_text=bool(report) and not no_text)
-    show([*terminal.evaluation_lines(result), "", *terminal.top_word_lines(result.top_words)])
+    result = trained.evaluation(keep_text)
+    show(terminal.training_lines(result))
     if test:
-        result = evaluate(trained.model, tests, keep_text=bool(report) and not no_text)
+        result = evaluate(trained.model, tests, keep_text=keep_text)
         show(["", "On the test input", *terminal.evaluation_lines(result)])
     _write_report(result, report, output or "A model", test or inputs.names)
+
+
+def _corpus(inputs: Inputs) -> "Corpus":
+    from textclf.training.corpus import Corpus
+
+    return Corpus.of(inputs.documents(), options=ReadOptions(multi_label=inputs.multi_label))
 
 
 def _test_inputs(inputs: Inputs, test: tuple[str, ...]) -> Inputs:
@@ -140,11 +121,11 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled INPUT."""
     from textclf import evaluation
-    from textclf.loading import load
 
     inputs = _check_outputs(inputs, None, report, model_name)
-    documents, keep_text = inputs.documents(), bool(report or as_json) and not no_text
-    result = evaluation.evaluate(load(model_name), documents, keep_text=keep_text)
+    inputs.check()
+    model, keep_text = load_model(model_name), bool(report or as_json) and not no_text
+    result = evaluation.evaluate(model, inputs.for_model(model).documents(), keep_text=keep_text)
     show([json_text(result.as_dict(), 2)] if as_json else terminal.evaluation_lines(result))
     _write_report(result, report, model_name, inputs.names)
 
@@ -152,15 +133,14 @@ def evaluate(
 @click.command()
 @takes_inputs(labels=True)
 @json_option
-@seed_option
-def compare(inputs: Inputs, as_json: bool, seed: int) -> None:
+@training_options("seed")
+def compare(inputs: Inputs, as_json: bool, **options: Any) -> None:
     """Cross-validate our models beside scikit-learn's."""
-    documents = inputs.documents()
+    given, corpus = given_options(options), _corpus(inputs)
 
     from textclf.training import comparison
-    from textclf.training.corpus import Corpus
 
-    result = comparison.compare(Corpus.of(documents), seed)
+    result = comparison.compare(corpus, **given)
     show([json_text(asdict(result), 2)] if as_json else terminal.comparison_lines(result))
 
 
@@ -169,16 +149,19 @@ def compare(inputs: Inputs, as_json: bool, seed: int) -> None:
 @click.option("--test", metavar="INPUT", multiple=True, help="Look for leaks into this.")
 @click.option("--top", type=COUNT, metavar="N", help="Findings of each kind in the table.")
 @format_option
-@seed_option
-def audit(inputs: Inputs, test: tuple[str, ...], top: int | None, form: str, seed: int) -> None:
+@training_options("seed")
+def audit(
+    inputs: Inputs, test: tuple[str, ...], top: int | None, form: str, **options: Any
+) -> None:
     """Find likely wrong labels, duplicates, and leaks into test data."""
-    documents = inputs.documents()
-    tests = _test_inputs(inputs, test).documents() if test else ()
+    given, corpus = given_options(options), _corpus(inputs)
+    tests = (
+        replace(_test_inputs(inputs, test), multi_label=corpus.several).documents() if test else ()
+    )
 
     from textclf.training.audit import audit as find_faults
-    from textclf.training.corpus import Corpus
 
-    findings = find_faults(Corpus.of(documents), tests, seed)
+    findings = find_faults(corpus, tests, **given)
     if form == "table":
         return show(terminal.finding_lines(findings, top))
     show(json_text({k: v for k, v in vars(one).items() if v is not None}) for one in findings)

@@ -10,6 +10,7 @@ import click
 
 from textclf import limits
 from textclf.cli.common import Inputs, note, refuse_built_in_name, show, takes_inputs
+from textclf.document import Document, Label
 from textclf.errors import TextclfError
 
 PORT = click.IntRange(0, 65_535)
@@ -44,37 +45,58 @@ def filter_(model_name: str, check: bool) -> int:
 @click.command()
 @click.argument("path", metavar="PROFILE")
 @takes_inputs(labels=True, text=True)
-@click.option("--label", metavar="NAME", help="The right label. Without it, INPUT's own are used.")
+@click.option(
+    "--label",
+    "labels",
+    metavar="NAME",
+    multiple=True,
+    help="The right label; repeat it for several. Without it, INPUT's own are used.",
+)
 @click.option("--forget", is_flag=True, help="Undo these documents' lessons.")
 @click.option(
     "--base", metavar="MODEL", help="What a new profile starts from. The default is spam."
 )
-def learn(path: str, inputs: Inputs, label: str | None, forget: bool, base: str | None) -> None:
+def learn(
+    path: str, inputs: Inputs, labels: tuple[str, ...], forget: bool, base: str | None
+) -> None:
     """Teach PROFILE the right label for INPUT, by default standard input."""
     from textclf import profiles
-    from textclf.labels import find_label, labelled, with_text
     from textclf.loading import load
 
-    if forget and label:
+    if forget and labels:
         raise click.UsageError("Give --label or --forget, not both.")
     refuse_built_in_name(path)
     inputs = inputs if inputs.names or inputs.text else replace(inputs, paths=["-"])
+    if is_new := not os.path.exists(path):
+        model = load(base or "spam")
+    else:
+        with profiles.Profile(path) as own:
+            model = own.base
+    lessons = _lessons(inputs.for_model(model), labels, forget)
+    if is_new and forget:
+        return note(f"There is no profile {path}, so nothing to forget.")
+    if is_new:
+        for lesson in lessons:
+            profiles.lesson_labels(lesson, model)
+        profiles.create(path, model, base or "spam")
+    with profiles.Profile(path) as own:
+        changed = own.forget(lessons) if forget else own.learn(lessons)
+    show([f"{'Forgot' if forget else 'Learned'} {changed:,} of {len(lessons):,}."])
+
+
+def _lessons(inputs: Inputs, labels: tuple[str, ...], forget: bool) -> list["Document"]:
+    from textclf.labels import labelled, with_text
+    from textclf.readers.label_cells import LabelCells
+
+    label: Label | None = labels if len(labels) > 1 else labels[0] if labels else None
+    if labels and inputs.multi_label:
+        label = LabelCells(True, ";")(";".join(labels))
     documents = list(with_text(inputs.documents(not forget, label)))
     if not documents:
         raise TextclfError("The input has no text. Check what was passed.")
     if not forget and all(document.label is None for document in documents):
         raise click.UsageError("Say what the input is with --label NAME, or use --forget.")
-    lessons = documents if forget else list(labelled(documents))
-    if not os.path.exists(path):
-        if forget:
-            return note(f"There is no profile {path}, so nothing to forget.")
-        model = load(base or "spam")
-        for lesson in lessons:
-            find_label(lesson.label or "", model.labels)
-        profiles.create(path, model, base or "spam")
-    with profiles.Profile(path) as own:
-        changed = own.forget(lessons) if forget else own.learn(lessons)
-    show([f"{'Forgot' if forget else 'Learned'} {changed:,} of {len(lessons):,}."])
+    return documents if forget else list(labelled(documents))
 
 
 @click.command()

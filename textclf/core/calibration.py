@@ -1,51 +1,108 @@
-"""Turning scores into probabilities that mean what they say."""
+"""Turning blocks' scores into probabilities that mean what they say."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from textclf.core.network import softmax
-from textclf.core.rows import Floats, Ints
+from textclf.core.network import sigmoid, softmax
+from textclf.core.rows import Floats
+from textclf.core.targets import Targets, are_several, as_flags
 
 OFFSET_PENALTY = 10.0  # A label's offset moves only once it has tens of held-out documents.
-LEAST_SLOPE = 0.2  # Per standard deviation: a few unlucky documents must not flatten a model.
+DAMPING_PENALTY = 10.0
+LEAST_WEIGHT = 0.2  # Per standard deviation: a few unlucky documents must not flatten a model.
+MOST_DAMPING = 0.9  # From 1, more evidence would stop raising the probability.
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-12), 1 - 1e-12)
+    return math.log(probability / (1 - probability))
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The probabilities are `softmax(slope * scores + offsets)`."""
+    """logits = gain * (weights . scores) + offsets
 
-    slope: float
-    offsets: Floats
+    The gain falls as a document's scores spread. One slope would be too sure of a clear case, or
+    not sure enough of a close one.
+    """
+
+    weights: Floats  # One for each block.
+    offsets: Floats  # One for each label.
+    damping: float = 0.0
+
+    def total(self, scores: Floats) -> Floats:
+        """`scores` is blocks by documents by labels."""
+        total: Floats = np.einsum("b,bdl->dl", self.weights, scores)
+        return total
+
+    def gains(self, total: Floats) -> Floats:
+        if not self.damping:
+            return np.ones((len(total), 1))
+        gains: Floats = (1 + total.std(axis=1, keepdims=True)) ** -self.damping
+        return gains
 
     def logits(self, scores: Floats) -> Floats:
-        return self.slope * scores + self.offsets
+        total = self.total(scores)
+        return self.gains(total) * total + self.offsets
 
 
-def calibrate(scores: Floats, targets: Ints, weights: Floats, shift: bool = True) -> Calibration:
+def calibrate(scores: Floats, targets: Targets, weights: Floats, shift: bool = True) -> Calibration:
     """Fit to held-out scores by cross-entropy. Without `shift`, no verdict changes."""
     from scipy.optimize import minimize
 
-    count, labels = scores.shape
-    scores = scores - scores.mean(axis=1, keepdims=True)
-    spread = float(scores.std()) if count else 0.0
-    if spread < 1e-9:
-        return Calibration(1.0, np.zeros(labels))
-    scores = scores / spread
-    # After Platt: as if one more document had been wrong, so that a perfect run is not certainty.
-    doubt = 1 / (count + 2)
-    wanted = np.full(scores.shape, doubt / (labels - 1))
-    wanted[np.arange(count), targets] = 1 - doubt
+    (blocks, count, labels), several = scores.shape, are_several(targets)
+    scores = scores if several else scores - scores.mean(axis=2, keepdims=True)
+    if not count or scores[0].std() < 1e-9:
+        return Calibration(np.ones(blocks), np.zeros(labels))
+    spreads = np.maximum(scores.std(axis=(1, 2)), 1e-9)
+    problem = _Problem(scores / spreads[:, None, None], targets, weights)
+    bounds = [(LEAST_WEIGHT, 100.0)] + [(0.0, 100.0)] * (blocks - 1)
+    bounds += [(0.0, MOST_DAMPING if labels > 2 and not several else 0.0)]
+    free = [(None, None) if shift else (0.0, 0.0)] * labels
+    start = np.append(1.0, np.zeros(blocks + labels))
+    best = minimize(problem.loss, start, jac=True, method="L-BFGS-B", bounds=[*bounds, *free]).x
+    return Calibration(best[:blocks] / spreads, best[blocks + 1 :], float(best[blocks]))
 
-    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-        offsets = parameters[1:]
-        probabilities = softmax(parameters[0] * scores + offsets)
-        loss = -(weights[:, None] * wanted * np.log(np.maximum(probabilities, 1e-300))).sum()
-        errors = (probabilities - wanted) * weights[:, None]
-        gradient = np.append((errors * scores).sum(), errors.sum(axis=0) + OFFSET_PENALTY * offsets)
-        return (loss + OFFSET_PENALTY * (offsets @ offsets) / 2) / count, gradient / count
 
-    bounds = [(LEAST_SLOPE, 100.0)] + [(None, None) if shift else (0.0, 0.0)] * labels
-    start = np.append(1.0, np.zeros(labels))
-    best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return Calibration(float(best[0]) / spread, best[1:])
+class _Problem:
+    def __init__(self, scores: Floats, targets: Targets, weights: Floats) -> None:
+        self._scores, self._weights = scores, weights[:, None]
+        self._several, (_, count, labels) = are_several(targets), scores.shape
+        # After Platt: as if one more document had been wrong, so a perfect run is not certainty.
+        doubt = 1 / (count + 2)
+        self._wanted = np.where(as_flags(targets, labels), 1 - doubt, doubt / (labels - 1))
+
+    def loss(self, parameters: Floats) -> tuple[float, Floats]:
+        """With its gradient. The parameters are the weights, the damping, then the offsets."""
+        blocks, count, labels = self._scores.shape
+        weights, damping, offsets = (
+            parameters[:blocks],
+            parameters[blocks],
+            parameters[blocks + 1 :],
+        )
+        calibration = Calibration(weights, offsets, float(damping))
+        total = calibration.total(self._scores)
+        gains, spread = calibration.gains(total), total.std(axis=1, keepdims=True) + 1e-12
+        loss, errors = self._cross_entropy(gains * total + offsets)
+        by_log_gain = gains * np.einsum("dl,dl->d", errors, total)[:, None]
+        by_total = gains * errors - total * (
+            damping * by_log_gain / ((1 + spread) * spread * labels)
+        )
+        by_weight = np.einsum("bdl,dl->b", self._scores, by_total)
+        by_damping = -(by_log_gain * np.log1p(spread)).sum()
+
+        shifts = offsets - offsets.mean()
+        loss += (OFFSET_PENALTY * shifts @ shifts + DAMPING_PENALTY * damping**2) / 2
+        by_damping += DAMPING_PENALTY * damping
+        gradient = np.hstack([by_weight, by_damping, errors.sum(axis=0) + OFFSET_PENALTY * shifts])
+        return float(loss) / count, gradient / count
+
+    def _cross_entropy(self, logits: Floats) -> tuple[float, Floats]:
+        if self._several:
+            shares, losses = sigmoid(logits), np.logaddexp(0, logits) - self._wanted * logits
+        else:
+            shares = softmax(logits)
+            losses = -self._wanted * np.log(np.maximum(shares, 1e-300))
+        return float((self._weights * losses).sum()), (shares - self._wanted) * self._weights

@@ -6,17 +6,20 @@ from itertools import pairwise
 import numpy as np
 
 from textclf.core.kernel import Kernel
-from textclf.core.network import ACTIVATIONS, Network, softmax
+from textclf.core.network import ACTIVATIONS, Network, sigmoid, softmax
 from textclf.core.rows import Floats, Ints, Rows
+from textclf.core.targets import Targets, are_several
 
 BATCH_ROWS = 32
 DENSE_RATE = 0.05
 SPARSE_RATE = 30.0  # For rows that share no features, as weighted texts nearly do.
 OVERLAP_DAMPING = 40.0
+FEWEST_EPOCHS = 5
+USUAL_STEPS = 2_000  # Minibatches: a small corpus needs more epochs than that to reach them.
 
 
 def backpropagate(
-    network: Network, rows: Rows, targets: Ints, weights: Floats
+    network: Network, rows: Rows, targets: Targets, weights: Floats
 ) -> tuple[float, list[Floats], list[Floats]]:
     """The weighted cross-entropy, its gradient at each layer's sums, and each dense layer's input.
 
@@ -25,13 +28,26 @@ def backpropagate(
     activation = ACTIVATIONS[network.activation]
     sums = network.sums(rows.dot(network.weights[0]))
     inputs = [activation.apply(layer) for layer in sums[:-1]]
-    errors, right = softmax(sums[-1]), (np.arange(len(targets)), targets)
-    loss = -float(weights @ np.log(np.maximum(errors[right], 1e-300)))
-    errors[right] -= 1
+    loss, errors = _cross_entropy(sums[-1], targets, weights)
     deltas: list[Floats] = [errors * weights[:, None]]
     for layer, hidden in zip(network.weights[:0:-1], inputs[::-1], strict=True):
         deltas.insert(0, (deltas[0] @ layer.T) * activation.slope_at_output(hidden))
     return loss, deltas, inputs
+
+
+def _cross_entropy(scores: Floats, targets: Targets, weights: Floats) -> tuple[float, Floats]:
+    """Through a softmax, or a sigmoid for each of several labels. Also each row's gradient."""
+    if are_several(targets):
+        losses = (np.logaddexp(0, scores) - targets * scores).sum(axis=1)
+        return float(weights @ losses), sigmoid(scores) - targets
+    errors, right = softmax(scores), (np.arange(len(targets)), targets)
+    loss = -float(weights @ np.log(np.maximum(errors[right], 1e-300)))
+    errors[right] -= 1
+    return loss, errors
+
+
+def usual_epochs(row_count: int) -> int:
+    return int(np.clip(USUAL_STEPS // -(-row_count // BATCH_ROWS), FEWEST_EPOCHS, 200))
 
 
 class MlpTrainer:
@@ -59,7 +75,7 @@ class MlpTrainer:
         return [*self.network.weights[1:], *self.network.biases]
 
     def epoch(
-        self, rows: Rows, targets: Ints, weights: Floats, order: Ints, dropout: float
+        self, rows: Rows, targets: Targets, weights: Floats, order: Ints, dropout: float
     ) -> float:
         """One pass over the rows in `order`. Return the mean loss."""
         loss = 0.0
@@ -70,7 +86,7 @@ class MlpTrainer:
             loss += self._step(batch, targets[chosen], weights[chosen], rate)
         return loss and loss / float(weights[order].sum())
 
-    def _step(self, batch: Rows, targets: Ints, weights: Floats, rate: float) -> float:
+    def _step(self, batch: Rows, targets: Targets, weights: Floats, rate: float) -> float:
         loss, deltas, inputs = backpropagate(self.network, batch, targets, weights)
         gradients = [hidden.T @ delta for hidden, delta in zip(inputs, deltas[1:], strict=True)]
         gradients += [delta.sum(axis=0) for delta in deltas]

@@ -8,6 +8,8 @@ import numpy as np
 
 from textclf.core.rows import Floats, Ints, Rows
 
+TYPICAL_SHARE = 0.05  # Of a row's length, for one term. An MLP is probed with inputs this small.
+
 
 class Activation(NamedTuple):
     apply: Callable[[Floats], Floats]
@@ -24,6 +26,18 @@ def softmax(scores: Floats) -> Floats:
     raised: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
     raised /= raised.sum(axis=1, keepdims=True)
     return raised
+
+
+def sigmoid(scores: Floats) -> Floats:
+    shares: Floats = 1 / (1 + np.exp(-np.maximum(scores, -700)))
+    return shares
+
+
+def contrasted(effects: Floats) -> Floats:
+    """Each of two labels' effects against the other's, or each of more against their mean."""
+    labels = effects.shape[1]
+    centred: Floats = effects - effects @ np.full((labels, 1), 1 / labels)
+    return 2 * centred if labels == 2 else centred
 
 
 def per_label(outputs: Floats) -> Floats:
@@ -56,15 +70,15 @@ class Network:
         empty: Floats = per_label(self.sums(np.zeros((1, len(self.biases[0]))))[-1])[0]
         return empty
 
-    def label_weights(self, values: Floats) -> Floats:
-        """How far each feature, alone and at its value, moves a row toward each label.
+    @property
+    def is_linear(self) -> bool:
+        return len(self.weights) == 1
 
-        With two labels that is against the other one, and with more, against their mean.
-        """
-        effects = per_label(self.sums(self.weights[0] * values[:, None])[-1]) - self.empty_scores()
-        labels = effects.shape[1]
-        effects -= effects @ np.full((labels, 1), 1 / labels)
-        return 2 * effects if labels == 2 else effects
+    def effects(self, values: Floats) -> Floats:
+        """How far each feature, alone and at its value, moves each label's score."""
+        size = 1.0 if self.is_linear else TYPICAL_SHARE
+        scores = per_label(self.sums(self.weights[0] * (size * values)[:, None])[-1])
+        return (scores - self.empty_scores()) / size
 
     def contributions(self, row: Rows, direction: Floats) -> Floats:
         """Share out `(scores - empty_scores) . direction` among one row's entries, exactly.
@@ -82,24 +96,6 @@ class Network:
             pull = (self.weights[layer] @ pull) * (apply(here) - apply(empty)) / run
         shares: Floats = row.values * (self.weights[0][row.columns] @ pull)
         return shares
-
-    def plus_linear(self, extra: Floats, bound: float) -> "Network":
-        """The same network with `rows @ extra`, which never falls below `-bound`, added to it.
-
-        One hidden layer of ReLUs carries that in extra units, with a bias that keeps them on.
-        """
-        if len(self.weights) == 1:
-            return self.with_first_layer(self.weights[0] + extra)
-        (first, last), units = self.weights, extra.shape[1]
-        weights = [np.hstack([first, extra]), np.vstack([last, np.eye(units)])]
-        return Network(
-            weights, [np.append(self.biases[0], [bound] * units), self.biases[1] - bound]
-        )
-
-    def times(self, factor: float) -> "Network":
-        """The same network with its scores multiplied."""
-        weights = [*self.weights[:-1], self.weights[-1] * factor]
-        return Network(weights, [*self.biases[:-1], self.biases[-1] * factor], self.activation)
 
     def with_first_layer(self, weights: Floats) -> "Network":
         return Network([weights, *self.weights[1:]], self.biases, self.activation)

@@ -62,17 +62,28 @@ class Rows:
         size = self.bounds[-1]
         return Rows(self.values[:size], self.columns[:size], self.bounds, int(kept.sum()))
 
-    def presence(self, groups: Ints, group_count: int, weights: Floats) -> Floats:
-        """For each column and group, the total weight of that group's rows that have the column."""
+    def tally(self, chosen: Ints, groups: Ints, group_count: int, weights: Floats) -> Floats:
+        """For each column and group, the total weight of that group's rows that have the column.
+
+        Row `chosen[n]` is in `groups[n]`.
+        """
         totals = np.zeros((self.width, group_count), np.float32)
-        run = _tally.sized(len(self.columns))
-        run(self.values, self.columns, self.bounds, groups, weights, totals)
+        run = _tally.sized(self.steps(len(chosen)))
+        run(self.values, self.columns, self.bounds, chosen, groups, weights, totals)
         return totals
+
+    def weight_holding(self, weights: Floats) -> Floats:
+        """The total weight of the rows that have each column."""
+        return self.tally(np.arange(len(self)), np.zeros(len(self), np.int64), 1, weights)[:, 0]
 
     def document_counts(self) -> Ints:
         """How many rows have each column."""
-        everyone = np.zeros(len(self), np.int64)
-        return self.presence(everyone, 1, np.ones(len(self)))[:, 0].astype(np.int32)
+        return self.weight_holding(np.ones(len(self))).astype(np.int32)
+
+    def has_repeats(self) -> bool:
+        """Whether any row lists a column twice, as SciPy allows."""
+        last_rows = np.zeros(self.width, np.int32)
+        return _has_repeats.sized(len(self.columns))(self.columns, self.bounds, last_rows)
 
     def dot(self, weights: Floats, chosen: Ints | None = None) -> Floats:
         """The chosen rows (by default all) times a dense matrix."""
@@ -144,11 +155,28 @@ def _narrow(values: Numbers, columns: Ints, bounds: Ints, renumbered: Ints) -> N
 
 @Kernel
 def _tally(
-    values: Numbers, columns: Ints, bounds: Ints, groups: Ints, weights: Floats, totals: Floats
+    values: Numbers,
+    columns: Ints,
+    bounds: Ints,
+    chosen: Ints,
+    groups: Ints,
+    weights: Floats,
+    totals: Floats,
 ) -> None:
-    for row in range(len(groups)):
-        group, weight = groups[row], weights[row]
+    for n in range(len(chosen)):
+        row, group = chosen[n], groups[n]
         x, where = values[bounds[row] : bounds[row + 1]], columns[bounds[row] : bounds[row + 1]]
+        weight = weights[row]
         for k in range(len(x)):
             if x[k] != 0:
                 totals[where[k], group] += weight
+
+
+@Kernel
+def _has_repeats(columns: Ints, bounds: Ints, last_rows: Ints) -> bool:
+    for row in range(1, len(bounds)):
+        for column in columns[bounds[row - 1] : bounds[row]]:
+            if last_rows[column] == row:
+                return True
+            last_rows[column] = row
+    return False

@@ -7,26 +7,24 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from textclf.core.mlp import BATCH_ROWS, MlpTrainer
+from textclf.core.mlp import MlpTrainer, usual_epochs
 from textclf.core.network import ACTIVATIONS, Network, softmax
 from textclf.core.perceptron import PerceptronTrainer
 from textclf.core.rows import Floats, Ints, Numbers, Rows
+from textclf.core.targets import balancing, label_totals
 from textclf.estimators.matrices import (
     MATRIX_CHECKS,
     Matrix,
     as_rows,
     as_weights,
+    check_labels,
     is_count,
     require,
 )
 
 ClassWeight = dict[Any, float] | str | None
-
-MLP_EPOCHS = 5
-MLP_STEPS = 2_000  # Minibatches: a small corpus needs more epochs than that to reach them.
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -76,7 +74,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if is_first:
             self.__dict__.pop("network_", None)  # A fit that fails must not leave the last one's.
         X, y = validate_data(self, X, y, reset=is_first, **MATRIX_CHECKS)
-        check_classification_targets(y)
+        check_labels(y)
         rows = as_rows(X)
         if is_first:
             self.classes_ = np.unique(y if classes is None else classes)
@@ -86,18 +84,23 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 check_random_state(self.random_state).randint(2**31 - 1)
             )
             self.history_: list[float] = []
-            self._start(rows)
         require(np.isin(y, self.classes_).all(), "Each label", "among the first call's classes")
         targets = np.searchsorted(self.classes_, y)
         weights = as_weights(sample_weight, len(y))
-        if self.class_weight is not None:
-            weights *= self._class_weights(y)[targets]
-        return rows, targets, weights
+        weights *= self._class_weights(targets, weights)[targets]
+        require(weights.any(), "class_weight", "above zero for some row")
+        if is_first:  # Only ratios count: the lightest row is 1, unless the mean would pass 3.
+            self._weight_unit = max(weights[weights > 0].min(), weights[weights > 0].mean() / 3)
+            self._start(rows, np.flatnonzero(weights))
+        return rows, targets, weights / self._weight_unit
 
-    def _class_weights(self, y: Numbers) -> Floats:
-        y = np.concatenate([y, np.setdiff1d(self.classes_, y)])  # A batch may lack a label.
-        weights: Floats = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
-        return weights
+    def _class_weights(self, targets: Ints, weights: Floats) -> Floats:
+        if self.class_weight == "balanced":
+            return balancing(label_totals(targets, len(self.classes_), weights))
+        factors: Floats = compute_class_weight(
+            self.class_weight, classes=self.classes_, y=self.classes_
+        )
+        return factors
 
     def _outputs(self, X: Matrix) -> Floats:
         check_is_fitted(self, "network_")
@@ -117,7 +120,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _check_parameters(self) -> None:
         raise NotImplementedError
 
-    def _start(self, rows: Rows) -> None:
+    def _start(self, rows: Rows, used: Ints) -> None:
         raise NotImplementedError
 
     def _epoch_count(self, row_count: int) -> int:
@@ -182,9 +185,9 @@ class Perceptron(_Classifier):
         require(0 <= (self.intercept_rate or 0) < np.inf, "intercept_rate", "zero or more")
         require(self.epochs, "epochs", "1 or more")
 
-    def _start(self, rows: Rows) -> None:
+    def _start(self, rows: Rows, used: Ints) -> None:
         self._trainer = PerceptronTrainer(rows.width, len(self.classes_), rows.values.dtype)
-        sample = rows.values[: 1 << 16]
+        sample = rows.take(used[:1_000]).values
         self._usual_rate = 2 * float(np.square(sample, dtype=float).mean()) if len(sample) else 1.0
 
     def _epoch_count(self, row_count: int) -> int:
@@ -241,13 +244,12 @@ class SoftmaxMLP(_Classifier):
         require(self.activation in ACTIVATIONS, "activation", " or ".join(ACTIVATIONS))
         require(0 <= self.dropout < 1, "dropout", "at least 0 and less than 1")
 
-    def _start(self, rows: Rows) -> None:
+    def _start(self, rows: Rows, used: Ints) -> None:
         sizes = [rows.width, *self.hidden, len(self.classes_)]
         self._trainer = MlpTrainer(sizes, self.activation, self._rng)
 
     def _epoch_count(self, row_count: int) -> int:
-        batches = -(-row_count // BATCH_ROWS)
-        return self.epochs or int(np.clip(MLP_STEPS // batches, MLP_EPOCHS, 200))
+        return self.epochs or usual_epochs(row_count)
 
     def _epoch(self, rows: Rows, targets: Ints, weights: Floats) -> bool:
         order = self._rng.permutation(np.flatnonzero(weights))

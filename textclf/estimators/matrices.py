@@ -1,10 +1,12 @@
 """Between SciPy's matrices and our own rows, without copying."""
 
+import warnings
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.multiclass import check_classification_targets
 
 from textclf.core.rows import Floats, Rows
 
@@ -17,7 +19,11 @@ def as_rows(X: Matrix) -> Rows:
     columns = np.ascontiguousarray(X.indices, np.int32).view(np.uint32)
     if len(columns) and columns.max() >= X.shape[1]:  # The kernels do not check.
         raise ValueError("The sparse matrix has a column index outside its shape.")
-    return Rows(np.ascontiguousarray(X.data), columns, X.indptr.astype(np.int64), X.shape[1])
+    rows = Rows(np.ascontiguousarray(X.data), columns, X.indptr.astype(np.int64), X.shape[1])
+    if rows.has_repeats():
+        (X := X.copy()).sum_duplicates()
+        return as_rows(X)
+    return rows
 
 
 def as_matrix(rows: Rows) -> Matrix:
@@ -33,6 +39,13 @@ def as_weights(sample_weight: Any, count: int) -> Floats:
     if not np.isfinite(weights).all() or weights.min() < 0 or not weights.any():
         raise ValueError("Each sample weight must be finite and zero or more, and not all zero.")
     return weights
+
+
+def check_labels(y: Any) -> None:
+    """scikit-learn's check, without its warning that many labels may be a regression's targets."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
+        check_classification_targets(y)
 
 
 def is_count(value: object) -> bool:

@@ -11,10 +11,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from textclf import limits
-from textclf.core.rows import Bools, Rows
+from textclf.core.rows import Bools, Ints, Rows
 from textclf.estimators.matrices import Matrix, as_matrix, is_count, require
-from textclf.features.batches import TermSettings
+from textclf.features.batches import count_all
 from textclf.features.discovery import discover
+from textclf.features.sequences import TermSettings
 from textclf.features.tokens import words_in
 from textclf.features.vocabulary import Vocabulary
 
@@ -74,11 +75,16 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
         return self
 
     def fit_transform(self, raw_documents: Iterable[object], y: object = None) -> Matrix:
+        return self._matrix(self.fit_rows(raw_documents)[0])
+
+    def fit_rows(self, raw_documents: Iterable[object]) -> tuple[Rows, Ints]:
+        """Fit, and give the counts as our own rows, with how many documents hold each term."""
         for name in "max_features", "term_limit":
             require(getattr(self, name) is None or is_count(getattr(self, name)), name, "1 or more")
         least = max(int(self.min_df), 1) if isinstance(self.min_df, Integral) else 1
         terms, counts = discover(raw_documents, self._settings(), least, self.term_limit)
-        kept = self._wanted(terms, counts)
+        documents = counts.document_counts()
+        kept = self._wanted(terms, counts, documents)
         if not kept.any():
             raise ValueError(
                 "empty vocabulary: the documents have no terms within min_df and max_df"
@@ -87,11 +93,11 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
             terms, counts = terms.narrowed(kept), counts.narrowed(kept)
         self.terms_ = terms
         self.__dict__.pop("vocabulary_", None)
-        return self._matrix(counts)
+        return counts, documents[kept]
 
     def transform(self, raw_documents: Iterable[object]) -> Matrix:
         check_is_fitted(self)
-        return self._matrix(self.terms_.count_all(raw_documents))
+        return self._matrix(count_all(self.terms_, raw_documents))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)
@@ -118,15 +124,12 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
             frozenset(self.get_stop_words() or ()),
         )
 
-    def _wanted(self, terms: Vocabulary, counts: Rows) -> Bools:
+    def _wanted(self, terms: Vocabulary, counts: Rows, documents: Ints) -> Bools:
         low, high = (
             bound if isinstance(bound, Integral) else bound * len(counts)
             for bound in (self.min_df, self.max_df)
         )
         require(0 <= low <= high or not len(counts), "min_df", "between 0 and max_df")
-        if low <= 1 and high >= len(counts) and self.max_features is None:
-            return np.ones(len(terms), np.bool_)
-        documents = counts.document_counts()
         kept: Bools = (documents >= low) & (documents <= high)
         if self.max_features is not None and kept.sum() > self.max_features:
             # The stock class breaks ties by sorting in this order, with this type.

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from textclf.core.rows import Floats, Rows
+from textclf.core.rows import Floats
 from textclf.estimators.matrices import (
     MATRIX_CHECKS,
     Matrix,
@@ -16,9 +16,7 @@ from textclf.estimators.matrices import (
     as_weights,
     require,
 )
-from textclf.features.weighting import Weighting, evidence
-
-SAMPLE_ROWS = 1_000
+from textclf.features.weighting import fit_evidence
 
 
 class EvidenceWeighting(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,11 +40,14 @@ class EvidenceWeighting(OneToOneFeatureMixin, TransformerMixin, BaseEstimator): 
         X, y = validate_data(self, X, y, **MATRIX_CHECKS)
         rows, weights = as_rows(X), as_weights(sample_weight, len(y))
         labels, targets = np.unique(y, return_inverse=True)
-        presence = rows.presence(targets, len(labels), weights)
-        self.scales_, self.log_ratios_ = evidence(presence, float(weights.sum()))
-        if self.emphasis is not None:
-            self.scales_ *= self.emphasis
-        self.padding_ = self.padding and self.padding * self._typical_square(rows, weights)
+        weights /= min(
+            weights[weights > 0].mean(), 1
+        )  # They count as documents, against smoothing.
+        emphasis = 1.0 if self.emphasis is None else self.emphasis
+        self._weighting, self.log_ratios_ = fit_evidence(
+            rows, targets, len(labels), weights, emphasis, self.padding
+        )
+        self.scales_ = self._weighting.scales
         return self
 
     def fit_transform(self, X: Matrix, y: Any = None, sample_weight: Any = None) -> Matrix:
@@ -55,19 +56,9 @@ class EvidenceWeighting(OneToOneFeatureMixin, TransformerMixin, BaseEstimator): 
     def transform(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **MATRIX_CHECKS)
-        weighted = as_matrix(self.weighting().apply(as_rows(X)))
+        weighted = as_matrix(self._weighting.apply(as_rows(X)))
         weighted.indices = weighted.indices.copy()  # SciPy sorts these in place, unasked.
         return weighted if sparse.issparse(X) else weighted.toarray()
-
-    def weighting(self) -> Weighting:
-        """What was learned, in the form that a saved model uses."""
-        return Weighting(self.scales_, padding=float(self.padding_))
-
-    def _typical_square(self, rows: Rows, weights: Floats) -> float:
-        used = np.flatnonzero(weights)
-        sample = rows.take(used[:: 1 + len(used) // SAMPLE_ROWS].copy())
-        sample.values[:] = sample.values != 0
-        return float(np.median(sample.dot(np.square(self.scales_)[:, None])))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,9 +1,12 @@
 """Metrics and curves from arrays of labels and probabilities."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
-from sklearn import metrics
 
 from textclf.core.rows import Bools, Floats, Ints
+from textclf.core.targets import Targets, are_several
 from textclf.evaluation.results import CalibrationBin, LabelResult, ThresholdResult, TwoLabelResult
 
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 0.99, 0.999)
@@ -11,22 +14,45 @@ CURVE_POINTS = 300
 BINS = 10
 
 
-def label_results(labels: list[str], truths: Ints, choices: Ints) -> list[LabelResult]:
-    columns = metrics.precision_recall_fscore_support(
-        truths, choices, labels=range(len(labels)), average=None, zero_division=0
-    )
+def _counts(truths: Bools, given: Bools) -> tuple[Ints, Ints, Ints]:
+    """From flags, for each label: its right answers, its answers, and its documents."""
+    return (truths & given).sum(axis=0), given.sum(axis=0), truths.sum(axis=0)
+
+
+def label_results(labels: Sequence[Any], truths: Bools, given: Bools) -> list[LabelResult]:
+    columns = (column.tolist() for column in _counts(truths, given))
     return [
-        LabelResult(label, float(precision), float(recall), float(f1), int(documents))
-        for label, precision, recall, f1, documents in zip(labels, *columns, strict=True)
+        LabelResult(
+            label, hits / max(said, 1), hits / max(own, 1), 2 * hits / max(said + own, 1), own
+        )
+        for label, hits, said, own in zip(labels, *columns, strict=True)
     ]
 
 
-def macro_f1(truths: Ints, choices: Ints) -> float:
-    return float(metrics.f1_score(truths, choices, average="macro", zero_division=0))
+def macro_f1(truths: Bools, given: Bools) -> float:
+    """Over the labels that are in the data or among the answers."""
+    hits, said, own = _counts(truths, given)
+    present = said + own > 0
+    return float(np.mean(2 * hits[present] / (said + own)[present])) if present.any() else 0.0
+
+
+def micro_f1(truths: Bools, given: Bools) -> float:
+    hits, said, own = (int(column.sum()) for column in _counts(truths, given))
+    return 2 * hits / max(said + own, 1)
+
+
+def commonest_answer(truths: Targets) -> tuple[int, float]:
+    """The first document that has it, and the accuracy of always giving it."""
+    if are_several(truths):
+        truths = np.packbits(truths, axis=1)
+        truths = truths.view(f"V{truths.shape[1]}")[:, 0]
+    _, firsts, counts = np.unique(truths, return_index=True, return_counts=True)
+    return int(firsts[counts.argmax()]), int(counts.max()) / len(truths)
 
 
 def confusion(labels: int, truths: Ints, choices: Ints) -> list[list[int]]:
-    return list(metrics.confusion_matrix(truths, choices, labels=range(labels)).tolist())
+    cells = np.bincount(truths * labels + choices, minlength=labels * labels)
+    return list(cells.reshape(labels, labels).tolist())
 
 
 def calibration_bins(confidences: Floats, right: Bools) -> list[CalibrationBin]:
@@ -50,14 +76,17 @@ def two_label_result(
     """`names` is the positive label, then the negative. None unless both are in the data."""
     if truths.all() or not truths.any():
         return None
-    false_rates, true_rates, _ = metrics.roc_curve(truths, probabilities)
-    precisions, recalls, _ = metrics.precision_recall_curve(truths, probabilities)
+    order = np.argsort(-probabilities, kind="stable")
+    given = 1 + np.flatnonzero(np.diff(probabilities[order], append=-1))  # At each distinct level.
+    hits = truths[order].cumsum()[given - 1]
+    recalls, precisions = np.append(0, hits / hits[-1]), np.append(1, hits / given)
+    false_rates = np.append(0, (given - hits) / (given - hits)[-1])
     thresholds = sorted({*THRESHOLDS, threshold or 0.5})
     return TwoLabelResult(
         *names,
-        float(metrics.auc(false_rates, true_rates)),
-        float(metrics.average_precision_score(truths, probabilities)),
-        _thinned(false_rates, true_rates),
+        float(np.trapezoid(recalls, false_rates)),
+        float(np.diff(recalls) @ precisions[1:]),
+        _thinned(false_rates, recalls),
         _thinned(recalls, precisions),
         [_at_threshold(level, truths, probabilities >= level) for level in thresholds],
     )

@@ -4,8 +4,10 @@ import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from textclf.document import Label
 from textclf.inspection.explanation import Explanation
-from textclf.inspection.lexicon import Term
+from textclf.inspection.frames import Tabular
+from textclf.inspection.lexicon import TopWords
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:
@@ -18,7 +20,7 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class LabelResult:
-    label: str
+    label: Any
     precision: float
     recall: float
     f1: float
@@ -55,19 +57,23 @@ class CalibrationBin:
 @dataclass(frozen=True)
 class Mistake:
     id: str
-    label: str
-    prediction: str
+    label: Any  # Both are lists where a document may have several.
+    prediction: Any
     probability: float
     explanation: Explanation | None  # None when texts are left out.
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Tabular):
     documents: int
-    accuracy: float
+    accuracy: float  # The share with every label right. An unsure answer is not right.
     accuracy_interval: tuple[float, float]
     baseline: float  # The accuracy of always answering `baseline_label`.
-    baseline_label: str
+    baseline_label: Any
+    multi_label: bool
+    unsure: int
+    seen_in_training: int  # 0 unless there are clearly some.
+    micro_f1: float
     macro_f1: float
     calibration_error: float
     threshold: float | None
@@ -77,10 +83,21 @@ class Evaluation:
     two_labels: TwoLabelResult | None = field(repr=False)
     calibration: list[CalibrationBin] = field(repr=False)
     mistakes: list[Mistake] = field(repr=False)
-    top_words: dict[str, list[Term]] = field(repr=False)
-    top_headers: dict[str, list[Term]] = field(repr=False)
+    top_words: dict[Any, TopWords] = field(repr=False)
+    top_headers: dict[Any, TopWords] = field(repr=False)
     model: dict[str, Any] = field(repr=False)
     is_validation: bool = field(repr=False)  # Scored on parts held out from training.
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [vars(one) for one in self.per_label]
+
+    def _caption(self) -> str:
+        low, high = self.accuracy_interval
+        return (
+            f"Accuracy {self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) on "
+            f"{self.documents:,} documents. "
+            f"Micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}."
+        )
 
     def as_dict(self) -> dict[str, Any]:
         plain = asdict(replace(self, mistakes=[], top_words={}, top_headers={}))
@@ -115,9 +132,9 @@ class Comparison:
 class Finding:
     id: str
     kind: str  # "label", "duplicate" or "leak".
-    label: str | None
+    label: Label | None
     text: str
-    suggestion: str | None = None
+    suggestion: Label | None = None
     probability: float | None = None  # Of the suggestion, from a model that did not see this.
     same_as: str | None = None
     conflict: bool | None = None  # Whether the two copies have different labels.

@@ -1,104 +1,164 @@
 """Gathering verdicts into an Evaluation. It keeps scores, and only the worst mistakes' texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from textclf.core.rows import Floats, Ints
-from textclf.document import Document
+from textclf.core.rows import Bools, Floats
+from textclf.core.targets import Targets, agree, as_flags, from_numbers
+from textclf.document import Document, notes
 from textclf.errors import TextclfError
 from textclf.evaluation import metrics
+from textclf.evaluation.matching import LabelNumbers
 from textclf.evaluation.results import Evaluation, Mistake, TwoLabelResult, wilson_interval
-from textclf.inspection.lexicon import Term
-from textclf.labels import label_key
+from textclf.features import copies
+from textclf.inspection.lexicon import TopWords
 from textclf.model import Model
-from textclf.model.verdicts import Verdicts, positive_index
+from textclf.model.decision import positive_index
+from textclf.model.verdicts import Verdicts
 
 MISTAKES = 12
 TOP_WORDS = 15
 SHAREABLE_DOCUMENTS = 3  # A rarer phrase is a quotation from someone's text.
+SEEN_BY_CHANCE = 0.01  # For each fingerprint.
 
 
 @dataclass(frozen=True)
 class _Slip:
-    probability: float
+    certainty: float
     document: Document
-    truth: int
-    choice: int
+    row: int
+    label: int  # The one that it is most wrong about.
+    probability: float
     model: Model
 
 
+@dataclass
+class _Columns:
+    truths: list[list[int]] = field(default_factory=list)
+    choices: list[Targets] = field(default_factory=list)
+    unsure: list[Bools] = field(default_factory=list)
+    confidences: list[Floats] = field(default_factory=list)  # Of the likeliest label.
+    likeliest_is_right: list[Bools] = field(default_factory=list)
+    positive: list[Floats] = field(default_factory=list)
+
+
 class Tally:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._labels = list(model.labels)
-        self._numbers = {label_key(label): n for n, label in enumerate(model.labels)}
-        self._columns: list[tuple[Ints, Ints, Ints, Floats, Floats]] = []
-        self._slips: list[_Slip] = []
+    def __init__(self, model: Model, is_validation: bool = False) -> None:
+        self._model, self._is_validation, self._several = (
+            model,
+            is_validation,
+            model.decision.several,
+        )
+        self._numbers = LabelNumbers(model.names, self._several)
+        self._columns, self._slips, self._seen = _Columns(), list[_Slip](), 0
+
+    @property
+    def _labels(self) -> list[Any]:
+        return [*self._model.labels, *self._numbers.unseen]
 
     def add(self, verdicts: Verdicts, judge: Model) -> None:
         """`judge` is the model that gave these verdicts, and can explain them."""
-        truths = np.array([self._number(d.label or "") for d in verdicts.documents], np.int64)
-        choices, shares = verdicts.choices, verdicts.probabilities
-        positive = shares[:, positive_index(verdicts.labels)].copy()
-        self._columns.append((truths, choices, shares.argmax(axis=1), shares.max(axis=1), positive))
-        wrong = np.flatnonzero(truths != choices)
-        for row in wrong[np.argsort(-shares[wrong, choices[wrong]], kind="stable")[:MISTAKES]]:
-            probability, document = float(shares[row, choices[row]]), verdicts.documents[row]
-            self._slips.append(_Slip(probability, document, truths[row], choices[row], judge))
-        self._slips = sorted(self._slips, key=lambda slip: -slip.probability)[:MISTAKES]
+        numbers, columns = [*map(self._numbers.of, verdicts.documents)], self._columns
+        shares, own = verdicts.probabilities, len(self._model.labels)
+        truths = from_numbers(numbers, len(self._labels), True)[:, :own]
+        self._keep_worst(verdicts, truths, judge)
+        columns.truths += numbers
+        columns.choices.append(verdicts.choices)
+        columns.unsure.append(verdicts.unsure)
+        columns.confidences.append(shares.max(axis=1))
+        columns.likeliest_is_right.append(truths[np.arange(len(truths)), shares.argmax(axis=1)])
+        columns.positive.append(shares[:, positive_index(self._model.names)].copy())
+        if not self._is_validation and self._model.fingerprints:
+            self._seen += int(self._model.has_seen(copies.digests(verdicts.documents)).sum())
 
-    def _number(self, label: str) -> int:
-        number = self._numbers.setdefault(label_key(label), len(self._labels))
-        if number == len(self._labels):
-            self._labels.append(label)
-        return number
+    def _keep_worst(self, verdicts: Verdicts, truths: Bools, judge: Model) -> None:
+        shares, given = verdicts.probabilities, as_flags(verdicts.choices, truths.shape[1])
+        wrong = (given != truths if self._several else given & ~truths) & ~verdicts.unsure[:, None]
+        certainties, start = np.where(wrong, np.abs(shares - truths), -1), len(self._columns.truths)
+        for row in np.argsort(-certainties.max(axis=1), kind="stable")[:MISTAKES].tolist():
+            if wrong[row, label := int(certainties[row].argmax())]:
+                where = verdicts.documents[row], start + row, label
+                self._slips.append(
+                    _Slip(certainties[row, label], *where, float(shares[row, label]), judge)
+                )
+        self._slips = sorted(self._slips, key=lambda slip: -slip.certainty)[:MISTAKES]
 
-    def result(self, texts: bool = True, is_validation: bool = False) -> Evaluation:
-        if not self._columns:
+    def result(self, texts: bool = True) -> Evaluation:
+        columns, labels = self._columns, self._labels
+        if not columns.truths:
             raise TextclfError("No document has both a text and a label. Check --label-column.")
-        truths, choices, likeliest, confidences, positive = map(
-            np.concatenate, zip(*self._columns, strict=True)
+        self._numbers.check_any_matched()
+        truths = from_numbers(columns.truths, len(labels), self._several)
+        choices, unsure = np.concatenate(columns.choices), np.concatenate(columns.unsure)
+        if self._several:
+            choices = np.pad(choices, [(0, 0), (0, len(self._numbers.unseen))])
+        flags = as_flags(truths, len(labels)), as_flags(choices, len(labels)) & ~unsure[:, None]
+        right = int((agree(truths, choices) & ~unsure).sum())
+        commonest, baseline = metrics.commonest_answer(truths)
+        bins = metrics.calibration_bins(
+            np.concatenate(columns.confidences), np.concatenate(columns.likeliest_is_right)
         )
-        right, sizes = int((truths == choices).sum()), np.bincount(truths)
-        bins = metrics.calibration_bins(confidences, likeliest == truths)
         return Evaluation(
             documents=len(truths),
             accuracy=right / len(truths),
             accuracy_interval=wilson_interval(right, len(truths)),
-            baseline=int(sizes.max()) / len(truths),
-            baseline_label=self._labels[sizes.argmax()],
-            macro_f1=metrics.macro_f1(truths, choices),
+            baseline=baseline,
+            baseline_label=self._named(truths[commonest]),
+            multi_label=self._several,
+            unsure=int(unsure.sum()),
+            seen_in_training=self._clearly_seen(len(truths)),
+            micro_f1=metrics.micro_f1(*flags),
+            macro_f1=metrics.macro_f1(*flags),
             calibration_error=metrics.calibration_error(bins),
             threshold=self._model.threshold,
-            unseen_labels=self._labels[len(self._model.labels) :],
-            per_label=metrics.label_results(self._labels, truths, choices),
-            confusion=metrics.confusion(len(self._labels), truths, choices),
-            two_labels=self._two_labels(truths, positive),
+            unseen_labels=self._numbers.unseen,
+            per_label=metrics.label_results(labels, *flags),
+            confusion=[]
+            if self._several
+            else metrics.confusion(len(labels), truths[~unsure], choices[~unsure]),
+            two_labels=self._two_labels(truths, np.concatenate(columns.positive)),
             calibration=bins,
-            mistakes=[self._mistake(slip, texts) for slip in self._slips],
+            mistakes=[self._mistake(slip, truths, choices, texts) for slip in self._slips],
             top_words=self._top(False, texts),
             top_headers=self._top(True, texts),
             model=self._model.describe(),
-            is_validation=is_validation,
+            is_validation=self._is_validation,
         )
 
-    def _two_labels(self, truths: Ints, probabilities: Floats) -> TwoLabelResult | None:
-        labels, threshold = self._model.labels, self._model.threshold
-        if len(labels) > 2:
+    def _named(self, target: Any) -> Any:
+        return list(compress(self._labels, target)) if self._several else self._labels[target]
+
+    def _clearly_seen(self, documents: int) -> int:
+        chance = SEEN_BY_CHANCE * len(self._model.fingerprints)
+        expected = chance * documents
+        if self._seen < max(expected + 4 * expected**0.5 + 0.02 * documents, min(documents, 3)):
+            return 0
+        seen = round((self._seen - expected) / (1 - chance))
+        notes.warning(
+            "Warning: the model was trained on about %s of these %s documents, which flatters it.",
+            *(f"{count:,}" for count in (seen, documents)),
+        )
+        return seen
+
+    def _two_labels(self, truths: Targets, probabilities: Floats) -> TwoLabelResult | None:
+        names, threshold = self._model.names, self._model.threshold
+        if len(names) > 2 or self._several:
             return None
-        positive, seen = positive_index(labels), truths < 2
-        names = labels[positive], labels[1 - positive]
+        positive, seen = positive_index(names), truths < 2
+        pair = names[positive], names[1 - positive]
         return metrics.two_label_result(
-            names, truths[seen] == positive, probabilities[seen], threshold
+            pair, truths[seen] == positive, probabilities[seen], threshold
         )
 
-    def _mistake(self, slip: _Slip, texts: bool) -> Mistake:
-        labels = self._labels[slip.truth], self._labels[slip.choice]
-        explanation = slip.model.explain(slip.document) if texts else None
-        return Mistake(slip.document.id, *labels, slip.probability, explanation)
+    def _mistake(self, slip: _Slip, truths: Targets, choices: Targets, texts: bool) -> Mistake:
+        labels = self._named(truths[slip.row]), self._named(choices[slip.row])
+        why = slip.model.explain(slip.document, slip.model.labels[slip.label]) if texts else None
+        return Mistake(slip.document.id, *labels, slip.probability, why)
 
-    def _top(self, headers: bool, texts: bool) -> dict[str, list[Term]]:
+    def _top(self, headers: bool, texts: bool) -> dict[Any, TopWords]:
         lexicon, least = self._model.lexicon, 1 if texts else SHAREABLE_DOCUMENTS
-        found = {label: lexicon.top(label, TOP_WORDS, headers, least) for label in lexicon.labels}
-        return {label: terms for label, terms in found.items() if terms}
+        found = (lexicon.top(n, TOP_WORDS, headers, least) for n in range(len(lexicon.labels)))
+        return {terms[0].label: terms for terms in found if terms}

@@ -1,31 +1,23 @@
-"""Documents in batches, and a batch as the symbol sequences that terms are drawn from."""
+"""Documents in batches. A batch keeps what blocks share, so that it is made only once."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, count
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
-from textclf.core.rows import Ints
+from textclf.core.rows import Ints, Rows
 from textclf.document import Document, as_document, check_collection
-from textclf.features.tokens import END, Sequences, code_points, tokenize
+from textclf.features.sequences import Stretches, TermSettings, TokenBatch
+from textclf.features.vocabulary import Matches, Vocabulary
+from textclf.parallel import in_threads
+
+T = TypeVar("T")
 
 # Large enough that the Python around each kernel is small, and small enough to stay in cache.
 BATCH_CHARACTERS = 3 << 20
 BATCH_DOCUMENTS = 4_096
-
-
-@dataclass(frozen=True)
-class TermSettings:
-    """Which terms a document has."""
-
-    ngram_range: tuple[int, int] = (1, 1)
-    char_range: tuple[int, int] | None = None
-    headers: bool = False
-    lowercase: bool = True
-    stop_words: frozenset[str] = frozenset()
 
 
 def batches(items: Iterable[object]) -> Iterator[list[Document]]:
@@ -42,60 +34,96 @@ def batches(items: Iterable[object]) -> Iterator[list[Document]]:
         yield batch
 
 
-@dataclass
-class TokenBatch:
-    words: list[str]  # Every symbol below is an index into this.
-    texts: Sequences
-    fields: Sequences  # The value of each header of each document.
-    field_names: Ints
-    field_bounds: Ints  # Which fields are each document's.
-    spans: Ints
+def count_all(vocabulary: Vocabulary, items: Iterable[object]) -> Rows:
+    counts = in_threads(lambda some: Batch(some).counts(vocabulary), batches(items))
+    return Rows.stack(counts, len(vocabulary))
 
-    @classmethod
-    def of(
-        cls, documents: Sequence[Document], settings: TermSettings, spans: bool = False
-    ) -> "TokenBatch":
-        headers = [(document.headers or ()) if settings.headers else () for document in documents]
-        fields = list(chain.from_iterable(headers))
-        texts = [*(document.text for document in documents), *map(itemgetter(1), fields)]
-        tokens = tokenize(texts, settings.lowercase, settings.stop_words, spans)
-        names = list(map(itemgetter(0), fields))
-        numbers = dict(zip(dict.fromkeys(names), count(len(tokens.words))))
-        return cls(
-            [*tokens.words, *numbers],
-            tokens.sequences.part(0, len(documents)),
-            tokens.sequences.part(len(documents), len(texts)),
-            np.fromiter(map(numbers.__getitem__, names), np.int32, len(names)),
-            np.cumsum([0, *map(len, headers)]),
-            tokens.spans,
+
+class Batch:
+    """`spans` says to note where each token is, which explanations and excerpts need."""
+
+    def __init__(self, documents: Sequence[Document], spans: bool = False) -> None:
+        self._documents, self._has_spans = documents, spans
+        self._made: dict[Hashable, Any] = {}
+        self.starts: Ints = np.zeros(len(documents), np.int64)  # Of each, in the text it came from.
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def documents(self) -> Sequence[Document]:
+        return self._documents
+
+    def shared(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
+
+    def tokens(self, settings: TermSettings | None = None) -> TokenBatch:
+        """With no settings, any tokens will do."""
+        made = (one for one in self._made.values() if isinstance(one, TokenBatch))
+        if settings is None and (first := next(made, None)):
+            return first
+        rules = replace(settings or TermSettings(), ngram_range=(1, 1), char_range=None)
+        return self.shared(rules, lambda: TokenBatch.of(self.documents, rules, self._has_spans))
+
+    def matches(self, vocabulary: Vocabulary) -> Matches:
+        return self.shared(
+            (Matches, vocabulary), lambda: vocabulary.match(self.tokens(vocabulary.settings))
         )
 
+    def stretches(self, tokens: TokenBatch) -> Stretches:
+        return Stretches.whole(tokens)
 
-class Stretches(NamedTuple):
-    """Runs of a batch's tokens, each within the text of its owner."""
+    def spans(self, tokens: TokenBatch) -> Ints:
+        """Where the tokens of a batch of one document are, in the text that it came from."""
+        spans: Ints = tokens.spans + self.starts[0]
+        return spans
 
-    owners: Ints
-    starts: Ints
-    stops: Ints
+    def counts(self, vocabulary: Vocabulary) -> Rows:
+        def count() -> Rows:
+            matches = self.matches(vocabulary)
+            return matches.counts(self.stretches(matches.tokens))
 
-    @classmethod
-    def whole(cls, batch: TokenBatch) -> "Stretches":
-        bounds = batch.texts.bounds
-        return cls(np.arange(len(bounds) - 1), bounds[:-1], bounds[1:] - 1)
+        return self.shared(vocabulary, count)
 
-    def windows(self, size: int) -> "Stretches":
-        """Half-overlapping runs of up to `size` tokens, the last at each stretch's end."""
-        step, spare = size // 2, np.maximum(self.stops - self.starts - size, 0)
-        counts = -(-spare // step) + 1
-        which = np.repeat(np.arange(len(counts)), counts)
-        places = np.arange(len(which)) - (counts.cumsum() - counts)[which]
-        starts = self.starts[which] + np.minimum(places * step, spare[which])
-        return Stretches(self.owners[which], starts, np.minimum(starts + size, self.stops[which]))
+    def within(self, reach: int | None) -> "Batch":
+        """Only the first `reach` characters of each text."""
+
+        def cut() -> Batch:
+            short = [replace(d, text=d.text[:reach]) for d in self.documents]
+            batch = Batch(short, self._has_spans)
+            batch.starts = self.starts
+            return batch
+
+        return self if reach is None else self.shared((Batch, reach), cut)
 
 
-def spellings(words: Sequence[str]) -> Sequences:
-    """Each word as its characters, with a space on either side to mark its ends."""
-    symbols = code_points("".join([f" {word} \n" for word in words])).astype(np.int32)
-    ends = np.flatnonzero(symbols == ord("\n"))
-    symbols[ends] = END
-    return Sequences(symbols, np.append(0, ends + 1))
+class Excerpts(Batch):
+    """Ranges of the texts of a batch with spans, each with its owner's headers.
+
+    They use that batch's tokens and matches.
+    """
+
+    def __init__(self, source: Batch, owners: Ints, starts: Ints, stops: Ints) -> None:
+        super().__init__((), spans=True)
+        self.source, self.owners, self.starts, self.stops = source, owners, starts, stops
+
+    @cached_property
+    def documents(self) -> Sequence[Document]:
+        owners = map(self.source.documents.__getitem__, self.owners.tolist())
+        ranges = map(slice, self.starts.tolist(), self.stops.tolist())
+        return [replace(d, text=d.text[part]) for d, part in zip(owners, ranges, strict=True)]
+
+    def tokens(self, settings: TermSettings | None = None) -> TokenBatch:
+        return self.source.tokens(settings)
+
+    def matches(self, vocabulary: Vocabulary) -> Matches:
+        return self.source.matches(vocabulary)
+
+    def stretches(self, tokens: TokenBatch) -> Stretches:
+        return tokens.stretches(self.owners, self.starts, self.stops)
+
+    def spans(self, tokens: TokenBatch) -> Ints:
+        return self.source.spans(tokens)

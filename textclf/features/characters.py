@@ -21,6 +21,13 @@ UNSEEN, LETTER, MARK, INVISIBLE, APOSTROPHE, PUNCTUATION, SOLO, SPACE = range(8)
 _kinds = np.zeros(0x110000, np.uint8)
 
 
+def as_written(term: str) -> str:
+    """Close up the spaces between characters of a script that has none."""
+    if term.isascii():
+        return term
+    return re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", term)
+
+
 def kinds_covering(points: Ints) -> Ints:
     """A table from code point to kind that is right for all of `points`."""
     wide = points[points > 127]

@@ -11,7 +11,8 @@ from functools import partial
 import numpy as np
 
 from textclf.core.rows import Ints, Rows
-from textclf.features.batches import TermSettings, TokenBatch, batches, spellings
+from textclf.features.batches import batches
+from textclf.features.sequences import TermSettings, TokenBatch, spellings
 from textclf.features.trie import FRAGMENT, HEADER, PHRASE, Trie, keys_of
 from textclf.features.vocabulary import Vocabulary
 from textclf.parallel import cores, in_threads
@@ -49,7 +50,7 @@ def _count(vocabulary: Vocabulary, pair: tuple[TokenBatch, Ints]) -> Rows:
     batch, symbols = pair
     if vocabulary.settings.char_range:
         batch.words = [vocabulary.words[symbol] for symbol in symbols.tolist()]
-    return vocabulary.count_tokens(batch, symbols)
+    return vocabulary.match(batch, symbols).counts()
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """The terms that a model knows: finding them in documents, and naming them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -10,11 +10,9 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
-from textclf.document import Document
-from textclf.features.batches import Stretches, TermSettings, TokenBatch, batches, spellings
+from textclf.features.sequences import Stretches, TermSettings, TokenBatch, spellings
 from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
-from textclf.parallel import in_threads
 
 FRAGMENT_PREFIX = "chars:"
 
@@ -26,7 +24,7 @@ class Hits(NamedTuple):
     bounds: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     settings: TermSettings
     words: list[str]  # What the symbols of phrases and headers stand for.
@@ -95,9 +93,6 @@ class Vocabulary:
             ours[level] = self.trie.children(ours[other.trie.parents[level]], symbols[level])
         return self.columns[ours[other.nodes]]
 
-    def phrase_hits(self, batch: TokenBatch, symbols: Ints) -> Hits:
-        return self._hits(batch.texts.renamed(symbols), PHRASE, self.settings.ngram_range[1])
-
     def fragment_sums(self, words: Sequence[str], values: Floats) -> Floats:
         """For each word, the sum of the rows of `values` for the fragments in it."""
         if not self.settings.char_range:
@@ -123,39 +118,42 @@ class Vocabulary:
     def _hits(self, sequences: Sequences, roots: Ints | int, depth: int) -> Hits:
         return Hits(self.trie.walk(sequences.symbols, roots, depth), sequences.bounds)
 
-    def count(self, documents: Sequence[Document]) -> Rows:
-        """How often each term occurs in each document."""
-        batch = TokenBatch.of(documents, self.settings)
-        return self.count_tokens(batch, self.symbols_of(batch.words))
-
-    def count_all(self, items: Iterable[object]) -> Rows:
-        return Rows.stack(in_threads(self.count, batches(items)), len(self))
-
-    def count_tokens(
-        self, batch: TokenBatch, symbols: Ints, stretches: Stretches | None = None
-    ) -> Rows:
-        """`symbols` is this vocabulary's number for each of the batch's words.
-
-        There is a row for each document, or else for each stretch with its document's headers.
-        """
-        phrases, words = self.phrase_hits(batch, symbols), self._fragment_hits(batch.words)
+    def match(self, batch: TokenBatch, symbols: Ints | None = None) -> "Matches":
+        """`symbols` is this vocabulary's number for each of the batch's words, if known already."""
+        symbols = self.symbols_of(batch.words) if symbols is None else symbols
+        phrases = self._hits(batch.texts.renamed(symbols), PHRASE, self.settings.ngram_range[1])
         headers = self._header_hits(batch, symbols)
+        return Matches(self, batch, phrases, self._fragment_hits(batch.words), headers)
+
+
+class Matches(NamedTuple):
+    """Where a vocabulary's terms are in a batch."""
+
+    vocabulary: Vocabulary
+    tokens: TokenBatch
+    phrases: Hits  # In the texts.
+    fragments: Hits  # In the distinct words.
+    headers: Hits
+
+    def counts(self, stretches: Stretches | None = None) -> Rows:
+        """A row for each document, or else for each stretch with its document's headers."""
+        vocabulary, batch, phrases, words, headers = self
         owners, starts, stops = stretches or Stretches.whole(batch)
         fields = headers.bounds[owners], headers.bounds[owners + 1]
         work = int((stops - starts).sum() * len(phrases.nodes) + (fields[1] - fields[0]).sum())
-        if self.settings.char_range:
+        if vocabulary.settings.char_range:
             lengths = np.append(
                 0, np.append(np.diff(words.bounds), 0)[batch.texts.symbols].cumsum()
             )
             work += int((lengths[stops] - lengths[starts]).sum()) * len(words.nodes)
-        room, height = min(work, len(self) * len(owners)), len(owners)
+        room, height = min(work, len(vocabulary) * len(owners)), len(owners)
         values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
-        bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(self), np.int32)
+        bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(vocabulary), np.int32)
         _collect.sized(work)(
             *(phrases.nodes, starts, stops, headers.nodes, *fields, *words, batch.texts.symbols),
-            *(self.columns, places, values, columns, bounds),
+            *(vocabulary.columns, places, values, columns, bounds),
         )
-        return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(self))
+        return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(vocabulary))
 
 
 @Kernel

@@ -8,6 +8,7 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Floats, Ints, Rows
+from textclf.core.targets import Targets, are_several, label_totals, pairs
 
 Frequency = Literal["presence", "count", "log"]
 
@@ -16,6 +17,7 @@ SMOOTHING = 1.2  # Imagined documents, shared among the labels, added to each te
 IDF_POWER = 0.75
 DIVERGENCE_POWER = 0.25
 CELLS_AT_ONCE = 1 << 16
+SAMPLE_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -43,27 +45,56 @@ def inverse_frequency(document_counts: Floats | Ints, documents: float) -> Float
     return idf
 
 
-def evidence(presence: Floats, documents: float) -> tuple[Floats, Floats]:
-    """Each term's scale, and its log ratios, given how many documents of each label hold it.
+def fit_evidence(
+    counts: Rows,
+    targets: Targets,
+    labels: int,
+    weights: Floats,
+    emphasis: Floats | float = 1.0,
+    padding: float = 0.0,
+) -> tuple[Weighting, Floats]:
+    """Evidence weighting, and each term's naive Bayes log ratios.
+
+    `padding` is a share of a typical row's squared length.
+    """
+    scales, ratios = evidence(counts, targets, labels, weights)
+    scales *= emphasis
+    used = np.flatnonzero(weights)
+    sample = counts.take(used[:: 1 + len(used) // SAMPLE_ROWS].copy())
+    sample.values[:] = sample.values != 0
+    typical = float(np.median(sample.dot(np.square(scales)[:, None])))
+    return Weighting(scales, padding=padding * typical), ratios
+
+
+def evidence(counts: Rows, targets: Targets, labels: int, weights: Floats) -> tuple[Floats, Floats]:
+    """Each term's scale, and its log ratios.
 
     A term's smoothed shares p of the labels are set against the overall shares q. The log ratios
-    are log(p / q), and the scale grows with the term's rarity and with KL(p || q).
+    are log(p / q), and the scale grows with the term's rarity and with KL(p || q). With several
+    labels on a document, each label has its own divergence, and they add up.
     """
-    overall = np.maximum(np.einsum("ij->j", presence, dtype=float), 1e-9)
-    overall = (overall / overall.sum()).astype(np.float32)
-    scales, ratios = np.empty(len(presence), np.float32), np.empty_like(presence)
-    step = max(CELLS_AT_ONCE // presence.shape[1], 1)
+    presence, documents = counts.tally(*pairs(targets), labels, weights), float(weights.sum())
+    if several := are_several(targets):
+        holding = counts.weight_holding(weights)
+        overall = np.clip(label_totals(targets, labels, weights) / documents, 1e-4, 1 - 1e-4)
+    else:
+        overall = np.maximum(np.einsum("ij->j", presence, dtype=float), 1e-9)
+        overall /= overall.sum()
+    q, scales = overall.astype(np.float32)[:, None], np.empty(len(presence), np.float32)
+    step = max(CELLS_AT_ONCE // labels, 1)
     for start in range(0, len(presence), step):
         terms = slice(start, start + step)
-        counts = np.ascontiguousarray(presence[terms].T)  # NumPy is slow along a short last axis.
-        total = counts.sum(axis=0)
-        shares = (counts + SMOOTHING * overall[:, None]) / (total + SMOOTHING)
-        log_ratios = np.log(shares / overall[:, None])
-        divergence = np.maximum((shares * log_ratios).sum(axis=0), 1e-6)
-        idf = inverse_frequency(total, documents)
-        scales[terms] = idf**IDF_POWER * divergence**DIVERGENCE_POWER * (total > 0)
-        ratios[terms] = (log_ratios - log_ratios.mean(axis=0)).T
-    return scales, ratios
+        cells = np.ascontiguousarray(presence[terms].T)  # NumPy is slow along a short last axis.
+        total = holding[terms] if several else cells.sum(axis=0)
+        p = (cells + SMOOTHING * q) / (total + SMOOTHING)
+        log_ratios = np.log(p / q)
+        divergence = (p * log_ratios).sum(axis=0)
+        if several:
+            divergence += ((1 - p) * np.log(np.maximum(1 - p, 1e-9) / (1 - q))).sum(axis=0)
+        scales[terms] = inverse_frequency(total, documents) ** IDF_POWER * (total > 0)
+        scales[terms] *= np.maximum(divergence, 1e-6) ** DIVERGENCE_POWER
+        presence[terms] = (log_ratios - log_ratios.mean(axis=0)).T
+    return scales, presence
 
 
 @Kernel

@@ -1,18 +1,17 @@
 """Why a document got its label: each term's share of the score, and where it is in the text."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from textclf.core.rows import Floats, Ints
-from textclf.document import Document
-from textclf.features.batches import TokenBatch
-from textclf.features.trie import HEADER, PHRASE
-from textclf.inspection.lexicon import as_written
-from textclf.model.scorer import Scorer, within_reach
+from textclf.document import TANGLED, Document
+from textclf.features.batches import Batch
+from textclf.inspection.frames import Tabular
+from textclf.model import Model
+from textclf.model.block import Credit
+from textclf.model.verdicts import UNSURE, Verdicts
 
 if TYPE_CHECKING:
     from markupsafe import Markup
@@ -26,73 +25,18 @@ class Contribution(NamedTuple):
     is_header: bool
 
 
-@dataclass
-class Credit:
-    """Adds up the shares that each of a model's scorers gives to terms and to spans of text."""
-
-    terms: dict[tuple[str, bool], float] = field(default_factory=lambda: defaultdict(float))
-    spans: dict[tuple[int, int], float] = field(default_factory=lambda: defaultdict(float))
-
-    def add(self, scorer: Scorer, document: Document, direction: Floats) -> None:
-        vocabulary = scorer.vocabulary
-        batch = TokenBatch.of(within_reach([document], scorer.reach), vocabulary.settings, True)
-        counts = vocabulary.count_tokens(batch, vocabulary.symbols_of(batch.words))
-        shares = scorer.network.contributions(scorer.weighting.apply(counts), direction)
-        self._add_terms(scorer, counts.columns[shares != 0], shares[shares != 0])
-
-        each_time = np.zeros(len(vocabulary) + 1)  # The last is for NONE.
-        each_time[counts.columns] = shares / counts.values
-        tokens = batch.texts.symbols[:-1]
-        pushes = _phrase_pushes(scorer, batch, each_time)
-        if vocabulary.settings.char_range:
-            by_word = vocabulary.fragment_sums(batch.words, each_time[:-1, None])[:, 0]
-            pushes += by_word[tokens]
-            for word, total in enumerate(np.bincount(tokens, by_word[tokens]).tolist()):
-                if total:
-                    self.terms[batch.words[word], False] += total
-        for (start, stop), push in zip(batch.spans.tolist(), pushes.tolist(), strict=False):
-            self.spans[start, stop] += push
-
-    def _add_terms(self, scorer: Scorer, columns: Ints, shares: Floats) -> None:
-        vocabulary = scorer.vocabulary
-        kinds = vocabulary.kinds_and_lengths[0][columns].tolist()
-        for name, kind, share in zip(
-            vocabulary.names(columns), kinds, shares.tolist(), strict=True
-        ):
-            if kind in (PHRASE, HEADER):
-                self.terms[as_written(name), kind == HEADER] += share
-
-    def contributions(self) -> list[Contribution]:
-        found = [Contribution(term, value, kind) for (term, kind), value in self.terms.items()]
-        return sorted(found, key=lambda contribution: -contribution.value)
-
-    def pushes(self) -> list[tuple[int, int, float]]:
-        """In order, and without the word that a scorer's reach cut short."""
-        longest = dict(sorted(self.spans))
-        return [(start, stop, self.spans[start, stop]) for start, stop in longest.items()]
-
-
-def _phrase_pushes(scorer: Scorer, batch: TokenBatch, each_time: Floats) -> Floats:
-    """Each phrase's share, split evenly among its tokens."""
-    vocabulary = scorer.vocabulary
-    nodes = vocabulary.phrase_hits(batch, vocabulary.symbols_of(batch.words)).nodes
-    pushes = np.zeros(nodes.shape[1])
-    for length, shares in enumerate(each_time[vocabulary.columns[nodes]], 1):
-        pushes += np.convolve(shares, np.full(length, 1 / length))[: len(pushes)]
-    return pushes[:-1]
-
-
 @dataclass(frozen=True)
-class Explanation:
-    """`score` is the log odds of the chosen label against its nearest rival.
+class Explanation(Tabular):
+    """`score` is the log odds of `label` against its nearest rival, or against its not applying.
 
     It equals `bias` plus all the contributions, which run from most in favour to most against.
     """
 
     id: str
-    prediction: str | None
-    against: str
-    probability: float
+    prediction: Any
+    label: Any
+    against: Any
+    probability: float  # Of `label`.
     known: bool
     score: float
     bias: float
@@ -100,6 +44,7 @@ class Explanation:
     text: str = field(repr=False)
     pushes: list[tuple[int, int, float]] = field(repr=False)  # Start, stop, share of the score.
     passage: tuple[int, int] | None = None  # If set, only this part of the text was judged.
+    others: list["Explanation"] = field(default_factory=list)  # For the rest of several labels.
 
     def pieces(self, limit: int | None = None) -> Iterator[tuple[str, float]]:
         """The text, or its first `limit` characters, in pieces with a strength from -1 to 1."""
@@ -113,9 +58,17 @@ class Explanation:
         yield text[done:] + (" ..." if len(text) < len(self.text) else ""), 0.0
 
     def as_dict(self) -> dict[str, object]:
-        names = "id", "prediction", "against", "probability", "known", "score", "bias", "passage"
+        names = "id prediction label against probability known score bias passage"
         shares = [{"term": term, "value": value} for term, value, _ in self.contributions]
-        return {name: getattr(self, name) for name in names} | {"contributions": shares}
+        plain = {name: getattr(self, name) for name in names.split()} | {"contributions": shares}
+        return plain | ({"others": [one.as_dict() for one in self.others]} if self.others else {})
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {"label": one.label} | share._asdict()
+            for one in (self, *self.others)
+            for share in one.contributions
+        ]
 
     def highlighted(self, limit: int | None = None) -> "Markup":
         """HTML: blue pushes toward the prediction, and orange away from it."""
@@ -133,8 +86,69 @@ class Explanation:
         from markupsafe import Markup
 
         layout = Markup(
-            '<div class="tex2jax_ignore mathjax_ignore"><p><b>{}</b> ({:.1%}), against {}</p>'
+            '<div class="tex2jax_ignore mathjax_ignore"><p>{}<b>{}</b> ({:.1%}), against {}</p>'
             '<p style="white-space:pre-wrap">{}</p></div>'
         )
-        label = self.prediction or "no text"
-        return str(layout.format(label, self.probability, self.against, self.highlighted()))
+        note = "No text. " if self.prediction is None else "Unsure. " * (self.prediction == UNSURE)
+        return "".join(
+            layout.format(note, one.label, one.probability, one.against, one.highlighted())
+            for one in (self, *self.others)
+        )
+
+
+def explain(model: Model, document: Document, label: int | None = None) -> Explanation:
+    batch = model.as_judged([document], spans=True)
+    verdicts = model.judge([document], batch)
+    if label is not None:
+        labels = [label]
+    elif model.decision.several:
+        likeliest = np.argsort(-verdicts.logits[0], kind="stable").tolist()
+        labels = [one for one in likeliest if verdicts.choices[0, one]] or likeliest[:1]
+    else:
+        labels = [int(verdicts.choices[0])]
+    first, *others = (_explain_label(model, batch, verdicts, one) for one in labels)
+    return replace(first, others=others)
+
+
+def _explain_label(model: Model, batch: Batch, verdicts: Verdicts, label: int) -> Explanation:
+    (document,), (logits,) = verdicts.documents, verdicts.logits
+    direction, against = 1.0 * (np.arange(len(logits)) == label), f"not {model.labels[label]}"
+    if not model.decision.several:
+        rival = int(np.where(direction, -np.inf, logits).argmax())
+        direction[rival], against = -1, model.labels[rival]
+    credit, score = Credit(), float(logits @ direction)
+    if penalty := float(model.penalties([document])[0] @ direction):
+        credit.terms[":".join(TANGLED), True] += penalty
+    if model.known(batch)[0]:
+        model.credit(batch, direction, credit)
+    else:
+        credit.bias = score - penalty
+    shares = [Contribution(term, value, kind) for (term, kind), value in credit.terms.items()]
+    start = int(batch.starts[0])
+    passage = start, start + len(batch.documents[0].text)
+    is_hidden = passage[1] > len(document.text)
+    return Explanation(
+        id=document.id,
+        prediction=verdicts.answers()[0],
+        label=model.labels[label],
+        against=against,
+        probability=float(verdicts.probabilities[0, label]),
+        known=bool(verdicts.known[0]),
+        score=score,
+        bias=credit.bias,
+        contributions=sorted(shares, key=lambda share: -share.value),
+        text=f"{document.text}\n{document.hidden}" if is_hidden else document.text,
+        pushes=_apart(credit.spans),
+        passage=None if passage == (0, len(document.text)) else passage,
+    )
+
+
+def _apart(spans: dict[tuple[int, int], float]) -> list[tuple[int, int, float]]:
+    """In order. Spans that overlap, as two blocks' tokens may, become one."""
+    pushes: list[tuple[int, int, float]] = []
+    for (start, stop), push in sorted(spans.items()):
+        if pushes and start < pushes[-1][1]:
+            start, earlier_stop, earlier_push = pushes.pop()
+            stop, push = max(stop, earlier_stop), push + earlier_push
+        pushes.append((start, stop, push))
+    return pushes

@@ -2,33 +2,36 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from textclf.core.network import contrasted
 from textclf.core.rows import Bools, Floats, Ints
-from textclf.features.characters import UNSPACED
+from textclf.features.characters import as_written
+from textclf.features.terms import Terms
 from textclf.features.tokens import words_in
 from textclf.features.trie import HEADER, NONE, PHRASE
-from textclf.features.vocabulary import Vocabulary
-from textclf.model.scorer import Scorer, term_weights
+from textclf.features.vocabulary import FRAGMENT_PREFIX, Vocabulary
+from textclf.inspection.frames import Tabular
+from textclf.model.block import TermEffects
+
+HEADER_NAME = re.compile(r"^[\w-]+:(?=.)")
 
 
 class Term(NamedTuple):
-    label: str
+    label: Any
     term: str
     weight: float  # Positive points to `label`.
     documents: int | None = None  # How many training documents hold it.
 
 
-def as_written(term: str) -> str:
-    """Close up the spaces between characters of a script that has none."""
-    if term.isascii():
-        return term
-    return re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", term)
+class TopWords(list[Term], Tabular):
+    def _records(self) -> list[dict[str, Any]]:
+        return [term._asdict() for term in self]
 
 
 def is_readable(term: str) -> bool:
@@ -39,9 +42,20 @@ def is_readable(term: str) -> bool:
     )
 
 
+def ranked(strengths: Floats, names: Callable[[Ints], list[str]]) -> Iterator[tuple[int, str]]:
+    """Columns and names of the readable terms, strongest first, while above zero."""
+    columns = np.flatnonzero(strengths > 0)
+    columns = columns[np.argsort(-strengths[columns])]
+    for start in range(0, len(columns), 200):
+        some = columns[start : start + 200]
+        for column, name in zip(some.tolist(), names(some), strict=True):
+            if not name.startswith(FRAGMENT_PREFIX) and is_readable(HEADER_NAME.sub("", name)):
+                yield column, as_written(name)
+
+
 @dataclass
 class Shelf:
-    """One scorer's terms. A word's weight includes that of the character fragments in it."""
+    """One vocabulary's terms. A word's weight includes that of the character fragments in it."""
 
     vocabulary: Vocabulary
     weights: Floats
@@ -49,33 +63,33 @@ class Shelf:
     listed: Bools  # False where an earlier shelf has the term.
 
     @classmethod
-    def of(cls, scorer: Scorer) -> "Shelf":
-        vocabulary = scorer.vocabulary
-        weights = scorer.weight * term_weights(scorer.network, scorer.weighting.scales)
+    def of(cls, terms: Terms, weights: Floats) -> "Shelf":
+        vocabulary = terms.vocabulary
         if vocabulary.settings.char_range:
             kinds, lengths = vocabulary.kinds_and_lengths
             words = np.flatnonzero((kinds == PHRASE) & (lengths == 1))
             weights[words] += vocabulary.fragment_sums(vocabulary.names(words), weights)
-        return cls(vocabulary, weights, scorer.document_counts, np.ones(len(weights), np.bool_))
+        return cls(vocabulary, weights, terms.document_counts, np.ones(len(weights), np.bool_))
 
     def ranked(self, strengths: Floats, kind: int) -> Iterator[tuple[int, str]]:
-        """Columns and names of the listed terms of one kind, strongest first, while above zero."""
         is_kind = self.vocabulary.kinds_and_lengths[0] == kind
-        columns = np.flatnonzero(self.listed & is_kind & (strengths > 0))
-        columns = columns[np.argsort(-strengths[columns])]
-        for start in range(0, len(columns), 200):
-            some = columns[start : start + 200]
-            for column, name in zip(some.tolist(), self.vocabulary.names(some), strict=True):
-                if is_readable(name.partition(":")[2] if kind == HEADER else name):
-                    yield column, as_written(name)
+        return ranked(strengths * (self.listed & is_kind), self.vocabulary.names)
 
 
 class Lexicon:
-    """The terms of all of a model's scorers, with the weights of a shared term added up."""
+    """The terms of all of a model's blocks, with the weights of a shared term added up.
 
-    def __init__(self, labels: Sequence[str], scorers: Iterable[Scorer]) -> None:
-        self.labels = labels
-        self.shelves = [Shelf.of(scorer) for scorer in scorers]
+    Weights are in the units of the first block, such as a perceptron's own coefficients.
+    """
+
+    def __init__(self, labels: Sequence[Any], parts: Sequence[TermEffects], several: bool) -> None:
+        self.labels, totals = labels, dict[Terms, Floats]()
+        for terms, effects, factor in parts:
+            totals[terms] = totals.get(terms, 0) + effects * (factor / parts[0].factor)
+        self.shelves = [
+            Shelf.of(terms, total if several else contrasted(total))
+            for terms, total in totals.items()
+        ]
         for number, later in enumerate(self.shelves):
             for earlier in self.shelves[:number]:
                 columns = earlier.vocabulary.columns_of(later.vocabulary)
@@ -84,21 +98,21 @@ class Lexicon:
                 later.listed &= ~shared
 
     def top(
-        self, label: str, count: int, headers: bool = False, min_documents: int = 1
-    ) -> list[Term]:
-        index, found = self.labels.index(label), []
+        self, index: int, count: int, headers: bool = False, min_documents: int = 1
+    ) -> TopWords:
+        label, found = self.labels[index], []
         for shelf in self.shelves:
             weights = shelf.weights[:, index] * (shelf.documents >= min_documents)
             for column, name in islice(shelf.ranked(weights, HEADER if headers else PHRASE), count):
                 found.append(
                     Term(label, name, float(weights[column]), int(shelf.documents[column]))
                 )
-        return sorted(found, key=lambda term: -term.weight)[:count]
+        return TopWords(sorted(found, key=lambda term: -term.weight)[:count])
 
-    def tops(self, labels: Iterable[str], count: int, headers: bool = False) -> list[Term]:
+    def tops(self, labels: Iterable[int], count: int, headers: bool = False) -> list[Term]:
         return [term for label in labels for term in self.top(label, count, headers)]
 
-    def find(self, phrase: str, count: int, label: str | None = None) -> list[Term]:
+    def find(self, phrase: str, count: int, label: int | None = None) -> list[Term]:
         """The phrase itself, then the strongest terms that have it in them."""
         words = words_in(phrase)
         wanted, found = " ".join(words), []
@@ -116,8 +130,8 @@ class Lexicon:
         found.sort(key=lambda term: (term.term != as_written(wanted), -abs(term.weight)))
         return found[:count]
 
-    def _term(self, name: str, weights: Floats, documents: int, label: str | None) -> Term:
-        index = int(weights.argmax()) if label is None else self.labels.index(label)
+    def _term(self, name: str, weights: Floats, documents: int, label: int | None) -> Term:
+        index = int(weights.argmax()) if label is None else label
         return Term(self.labels[index], as_written(name), float(weights[index]), int(documents))
 
 

@@ -1,5 +1,8 @@
-"""A trained model: its blocks, its decision and its file."""
+"""A trained model: a weighted sum of blocks, a calibration and a decision; and its file."""
 
+from textclf.model.block import Block
 from textclf.model.model import Model
+from textclf.model.nested import Nested
+from textclf.model.term_block import TermBlock
 
-__all__ = ["Model"]
+__all__ = ["Block", "Model", "Nested", "TermBlock"]

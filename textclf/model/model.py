@@ -1,44 +1,57 @@
-"""A trained model: predicting, explaining and listing its words."""
+"""A trained model: a weighted sum of blocks, a calibration and a decision."""
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
-from textclf.core.rows import Bools, Floats
-from textclf.document import TANGLED, Document, as_document
-from textclf.features.batches import batches
+from textclf.core.calibration import Calibration
+from textclf.core.rows import Bools, Floats, Ints, Numbers
+from textclf.document import Document, as_document
+from textclf.features.batches import Batch, batches
+from textclf.features.terms import Terms
 from textclf.files import PathLike, replacing
-from textclf.inspection.explanation import Credit, Explanation
-from textclf.inspection.lexicon import Lexicon, Term
-from textclf.labels import find_label
-from textclf.model import storage
-from textclf.model.guards import Passage, damning_passages, penalties
-from textclf.model.storage import Contents
-from textclf.model.verdicts import Prediction, Verdicts, spam_index
+from textclf.labels import as_label, find_label
+from textclf.model import guards, storage
+from textclf.model.block import Block, Credit, TermEffects
+from textclf.model.decision import Decision, positive_index, spam_index
+from textclf.model.fingerprint import Fingerprint
+from textclf.model.verdicts import Prediction, Verdicts
 from textclf.outputs import MODEL, check_output
 from textclf.parallel import in_threads
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from textclf.inspection.explanation import Explanation
+    from textclf.inspection.lexicon import Lexicon, TopWords
 
 Texts = Iterable[str | Document]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Model(Contents):
+class Model:
     """Made by `textclf.train` or `textclf.load`. It never changes, so threads can share it."""
+
+    labels: list[Any]  # With the type that they had in training.
+    blocks: Sequence[Block]
+    calibration: Calibration
+    prior: Floats  # Each label's share of the training documents.
+    decision: Decision = field(default_factory=Decision)
+    info: dict[str, Any] = field(default_factory=dict)
+    fingerprints: Sequence[Fingerprint] = ()
 
     def __repr__(self) -> str:
         return f"<textclf.Model: {len(self.labels)} labels, {self.term_count:,} terms>"
 
-    @property
-    def term_count(self) -> int:
-        return sum(len(scorer.vocabulary) for scorer in self.scorers)
+    # What its users call.
 
-    def predict(self, texts: Texts) -> list[str]:
-        """A label for each text. One with no known term gets the verdict of the prior."""
-        return [self.labels[choice] for some in self.verdicts(texts) for choice in some.choices]
+    def predict(self, texts: Texts) -> list[Any]:
+        """For each text its label, a list of several, "unsure", or None if it is empty."""
+        return [answer for some in self.verdicts(texts) for answer in some.answers()]
 
     def predict_proba(self, texts: Texts) -> Floats:
         """A row for each text, and a column for each of `labels`."""
@@ -47,106 +60,162 @@ class Model(Contents):
 
     def predictions(self, texts: Texts, unsure_below: float = 0.0) -> Iterator[Prediction]:
         """The rows that `textclf predict` writes, one at a time, for input of any length."""
-        return (row for some in self.verdicts(texts) for row in some.predictions(unsure_below))
+        model = self.deciding(unsure_below=unsure_below) if unsure_below else self
+        return (row for some in model.verdicts(texts) for row in some.predictions())
+
+    def predict_frame(self, texts: Texts) -> "DataFrame":
+        """`prediction`, `probability`, `known` and each label's probability, on the same index."""
+        from textclf.inspection.frames import prediction_frame
+
+        return prediction_frame(self, texts)
+
+    def explain(self, text: str | Document, label: object = None) -> "Explanation":
+        """Why the text gets its label, or how it stands with `label`."""
+        from textclf.inspection.explanation import explain
+
+        return explain(self, as_document(text), None if label is None else self.index(label))
+
+    def top_words(self, label: object, top: int = 20, headers: bool = False) -> "TopWords":
+        """The words and phrases, or else the header features, that point most to `label`."""
+        return self.lexicon.top(self.index(label), top, headers)
+
+    def describe(self) -> dict[str, Any]:
+        """What `textclf info` shows."""
+        facts = {"labels": self.labels, "terms": self.term_count, "threshold": self.threshold}
+        if self.decision.several:
+            facts["multi_label"] = True
+        if self.decision.thresholds and self.threshold is None:
+            facts["thresholds"] = {self.names[n]: p for n, p in self.decision.thresholds.items()}
+        if self.decision.unsure_below:
+            facts["unsure_below"] = self.decision.unsure_below
+        return facts | {"format_version": storage.FORMAT_VERSION} | self.info
+
+    def save(self, path: PathLike) -> None:
+        check_output(path, MODEL)
+        with replacing(path) as file:
+            file.write(self.as_bytes())
+
+    # Its labels and its decision.
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The labels as text."""
+        return [as_label(label) or str(label) for label in self.labels]
+
+    def index(self, label: object) -> int:
+        return self.names.index(find_label(label, self.names))
+
+    @cached_property
+    def spam(self) -> int | None:
+        return spam_index(self.names)
+
+    @property
+    def threshold(self) -> float | None:
+        """With two labels, the probability from which it says spam, or else the second."""
+        if len(self.labels) > 2 or self.decision.several or len(self.decision.thresholds) != 1:
+            return None
+        ((label, level),) = self.decision.thresholds.items()
+        return level if label == positive_index(self.names) else 1 - level
+
+    def deciding(self, **changes: Any) -> "Model":
+        return replace(self, decision=replace(self.decision, **changes))
+
+    def with_text_labels(self) -> "Model":
+        return replace(self, labels=self.names)
+
+    # Judging.
 
     def verdicts(self, texts: Texts) -> Iterator[Verdicts]:
         return in_threads(self.judge, batches(texts))
 
-    def judge(self, documents: Sequence[Document]) -> Verdicts:
-        return self.verdicts_from(documents, *self.scores(self.as_judged(documents)))
+    def judge(self, documents: Sequence[Document], batch: Batch | None = None) -> Verdicts:
+        """`batch` is what `as_judged` makes of the documents."""
+        batch = self.as_judged(documents) if batch is None else batch
+        known, prior = self.known(batch) > 0, self.decision.prior_logits(self.prior)
+        logits = np.where(known[:, None], self.logits(batch), prior) + self.penalties(documents)
+        return Verdicts(documents, self.labels, logits, known, self.decision)
 
-    def as_judged(self, documents: Sequence[Document]) -> list[Document]:
-        """Each document, or the passage of it that gives it away as spam."""
-        found = self._passages(documents)
-        return [found[n].of(d) if n in found else d for n, d in enumerate(documents)]
+    @property
+    def looks_at_passages(self) -> bool:
+        return self.spam is not None and len(self.labels) == 2 and not self.decision.several
 
-    def _passages(self, documents: Sequence[Document]) -> dict[int, Passage]:
-        """Only the first scorer looks, so that a profile's lessons cannot move the passage."""
-        if (spam := spam_index(self.labels)) is None or len(self.labels) > 2:
-            return {}
-        toward = np.where(np.arange(2) == spam, 1.0, -1.0)
-        return damning_passages(
-            self.scorers[0], documents, lambda scores: self.calibration.logits(scores) @ toward
-        )
-
-    def scores(self, documents: Sequence[Document]) -> tuple[Floats, Bools]:
-        """Scores before calibration, and whether each document has a known term."""
-        scores, known = zip(*(scorer.scores(documents) for scorer in self.scorers), strict=True)
-        weights = [scorer.weight for scorer in self.scorers]
-        return np.tensordot(weights, scores, 1), np.any(known, axis=0)
+    def as_judged(self, documents: Sequence[Document], spans: bool = False) -> Batch:
+        """The documents, or the passages of them that give them away as spam."""
+        if not self.looks_at_passages:
+            return Batch(documents, spans)
+        toward, lookout = np.where(np.arange(2) == self.spam, 1.0, -1.0), self.lookout()
+        return guards.passages(documents, lambda batch: lookout.logits(batch) @ toward)
 
     def penalties(self, documents: Sequence[Document]) -> Floats:
-        return penalties(documents, len(self.labels), spam_index(self.labels))
+        return guards.penalties(documents, len(self.labels), self.spam)
 
-    def verdicts_from(
-        self, documents: Sequence[Document], scores: Floats, known: Bools
-    ) -> Verdicts:
-        logits = np.where(known[:, None], self.calibration.logits(scores), np.log(self.prior))
-        logits += self.penalties(documents)
-        return Verdicts(documents, self.labels, logits, known, self.threshold)
+    def has_seen(self, digests: Ints) -> Bools:
+        """Which texts it was probably trained on."""
+        found = [fingerprint.holds(digests) for fingerprint in self.fingerprints]
+        return np.asarray(np.any([np.zeros(len(digests), np.bool_), *found], axis=0))
 
-    def explain(self, text: str | Document) -> Explanation:
-        document = as_document(text)
-        verdicts = self.judge([document])
-        prediction, logits = next(verdicts.predictions()), verdicts.logits[0]
-        chosen = int(verdicts.choices[0])
-        rival = max((n for n in range(len(logits)) if n != chosen), key=lambda n: logits[n])
-        direction = np.zeros(len(logits))
-        direction[[chosen, rival]] = 1, -1
-        credit, score = Credit(), float(logits @ direction)
-        passage = self._passages([document]).get(0, Passage(document.text, 0, len(document.text)))
-        for scorer in self.scorers:
-            pull = direction * self.calibration.slope * scorer.weight
-            credit.add(scorer, passage.of(document), pull)
-        if penalty := float(self.penalties([document])[0] @ direction):
-            credit.terms[":".join(TANGLED), True] += penalty
-        empty = np.sum([one.weight * one.network.empty_scores() for one in self.scorers], axis=0)
-        bias = float(self.calibration.logits(empty) @ direction)
-        bias = bias if prediction.known else score - penalty
-        return Explanation(
-            id=document.id,
-            prediction=prediction.label,
-            against=self.labels[rival],
-            probability=prediction.probability,
-            known=prediction.known,
-            score=score,
-            bias=bias,
-            contributions=credit.contributions(),
-            text=passage.text if passage.stop > len(document.text) else document.text,
-            pushes=[(a + passage.start, b + passage.start, push) for a, b, push in credit.pushes()],
-            passage=None if passage[1:] == (0, len(document.text)) else passage[1:],
-        )
+    # Its blocks, summed.
+
+    def logits(self, batch: Batch) -> Floats:
+        return self.calibration.logits(block_scores(self.blocks, batch))
+
+    def known(self, batch: Batch) -> Numbers:
+        return blocks_know(self.blocks, batch)
+
+    def credit(self, batch: Batch, direction: Floats, credit: Credit) -> None:
+        calibration = self.calibration
+        gain = calibration.gains(calibration.total(block_scores(self.blocks, batch)))[0, 0]
+        credit.bias += float(calibration.offsets @ direction)
+        for block, weight in zip(self.blocks, calibration.weights, strict=True):
+            block.credit(batch, gain * weight * direction, credit)
+
+    def term_effects(self) -> list[TermEffects]:
+        weighted = zip(self.blocks, self.calibration.weights.tolist(), strict=True)
+        return [
+            one._replace(factor=one.factor * weight)
+            for block, weight in weighted
+            for one in block.term_effects()
+        ]
+
+    def vocabularies(self) -> set[Terms]:
+        return set().union(*(block.vocabularies() for block in self.blocks))
+
+    def lookout(self) -> "Model":
+        return self.blocks[0].lookout() or self
+
+    @property
+    def term_count(self) -> int:
+        return sum(len(terms.vocabulary) for terms in self.vocabularies())
 
     @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon(self.labels, self.scorers)
+    def lexicon(self) -> "Lexicon":
+        from textclf.inspection.lexicon import Lexicon
 
-    def top_words(self, label: str, top: int = 20, headers: bool = False) -> list[Term]:
-        """The words and phrases, or else the header features, that point most to `label`."""
-        return self.lexicon.top(find_label(label, self.labels), top, headers)
+        return Lexicon(self.labels, self.term_effects(), self.decision.several)
 
-    def describe(self) -> dict[str, Any]:
-        """What `textclf info` shows."""
-        return {
-            "labels": self.labels,
-            "terms": self.term_count,
-            "threshold": self.threshold,
-            "format_version": storage.FORMAT_VERSION,
-        } | self.info
-
-    @classmethod
-    def read(cls, file: IO[bytes], name: str) -> "Model":
-        return cls(**vars(storage.read(file, name)))
-
-    @classmethod
-    def from_bytes(cls, data: bytes, name: str) -> "Model":
-        return cls.read(io.BytesIO(data), name)
+    # Its file.
 
     def as_bytes(self) -> bytes:
         storage.write(self, file := io.BytesIO())
         return file.getvalue()
 
-    def save(self, path: PathLike) -> None:
-        check_output(path, MODEL)
-        with replacing(path) as file:
-            storage.write(self, file)
+    @classmethod
+    def read(cls, file: IO[bytes], name: str) -> "Model":
+        return storage.read(file, name, cls)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "Model":
+        return cls.read(io.BytesIO(data), name)
+
+
+def block_scores(blocks: Sequence[Block], batch: Batch) -> Floats:
+    """Blocks by documents by labels."""
+
+    def scores(block: Block) -> Floats:
+        return batch.shared(id(block), lambda: (block, block.scores(batch)))[1]  # Keeps its id.
+
+    return np.array([*map(scores, blocks)], float)
+
+
+def blocks_know(blocks: Sequence[Block], batch: Batch) -> Numbers:
+    return np.asarray(np.max([block.known(batch) for block in blocks], axis=0))

@@ -1,26 +1,26 @@
 """What a model says about a batch of documents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from textclf.core.network import softmax
-from textclf.core.rows import Bools, Floats, Ints
+from textclf.core.rows import Bools, Floats
+from textclf.core.targets import Targets
 from textclf.document import Document
-from textclf.labels import label_key
+from textclf.model.decision import Decision
 
-SPAM_THRESHOLD = 0.97  # A lost mail costs far more than a missed spam.
 UNSURE = "unsure"
 
 
 class Prediction(NamedTuple):
     document: Document
-    label: str | None  # None for a document with no text.
-    probability: float  # Of the label that the model chose.
-    probabilities: dict[str, float]
+    label: Any  # A label, a list of them, UNSURE, or None for a document with no text.
+    probability: float  # Of the label that the model chose, or of the least likely of several.
+    probabilities: dict[Any, float]
     known: bool
 
     def as_dict(self) -> dict[str, object]:
@@ -32,41 +32,56 @@ class Prediction(NamedTuple):
         }
 
 
-def spam_index(labels: Sequence[str]) -> int | None:
-    return next((n for n, label in enumerate(labels) if label_key(label) == "spam"), None)
-
-
-def positive_index(labels: Sequence[str]) -> int:
-    """Of two labels, the one that a threshold applies to: spam, or else the second."""
-    spam = spam_index(labels)
-    return 1 if spam is None else spam
-
-
 @dataclass(frozen=True)
 class Verdicts:
     documents: Sequence[Document]
-    labels: Sequence[str]
+    labels: Sequence[Any]
     logits: Floats
     known: Bools
-    threshold: float | None
+    decision: Decision
+
+    @classmethod
+    def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":
+        return replace(
+            parts[0],
+            documents=[document for part in parts for document in part.documents],
+            logits=np.concatenate([part.logits for part in parts]),
+            known=np.concatenate([part.known for part in parts]),
+        )
 
     @cached_property
     def probabilities(self) -> Floats:
-        return softmax(self.logits)
+        return self.decision.probabilities(self.logits)
 
     @cached_property
-    def choices(self) -> Ints:
-        """The index of each document's label."""
-        if len(self.labels) > 2:
-            return np.asarray(self.logits.argmax(axis=1))
-        positive = positive_index(self.labels)
-        threshold = 0.5 if self.threshold is None else self.threshold
-        return np.where(self.probabilities[:, positive] >= threshold, positive, 1 - positive)
+    def choices(self) -> Targets:
+        """The best answer for each document, even where the model is unsure."""
+        return self.decision.choose(self.probabilities)
 
-    def predictions(self, unsure_below: float = 0.0) -> Iterator[Prediction]:
-        columns = self.choices.tolist(), self.probabilities.tolist(), self.known.tolist()
-        for document, choice, shares, known in zip(self.documents, *columns, strict=True):
-            label = UNSURE if shares[choice] < unsure_below else self.labels[choice]
-            by_label = dict(zip(self.labels, shares, strict=True))
-            answer = None if document.is_blank else label
-            yield Prediction(document, answer, shares[choice], by_label, known)
+    @cached_property
+    def confidences(self) -> Floats:
+        """The probability of each choice. With none of several, that its nearest does not apply."""
+        shares = self.probabilities
+        if not self.decision.several:
+            chosen: Floats = shares[np.arange(len(shares)), self.choices]
+            return chosen
+        least = np.where(self.choices, shares, 1).min(axis=1)
+        return np.asarray(np.where(self.choices.any(axis=1), least, 1 - shares.max(axis=1)))
+
+    @cached_property
+    def unsure(self) -> Bools:
+        return self.decision.is_unsure(self.choices, self.confidences, len(self.labels))
+
+    def answers(self) -> list[Any]:
+        if self.decision.several:
+            answers: list[Any] = [list(compress(self.labels, row)) for row in self.choices.tolist()]
+        else:
+            answers = [self.labels[choice] for choice in self.choices.tolist()]
+        for row in np.flatnonzero(self.unsure).tolist():
+            answers[row] = UNSURE
+        return [None if d.is_blank else one for d, one in zip(self.documents, answers, strict=True)]
+
+    def predictions(self) -> Iterator[Prediction]:
+        shares = (dict(zip(self.labels, row, strict=True)) for row in self.probabilities.tolist())
+        columns = self.answers(), self.confidences.tolist(), shares, self.known.tolist()
+        return map(Prediction, self.documents, *columns)

@@ -10,18 +10,23 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from textclf.core.calibration import Calibration
+from textclf.core.targets import from_numbers
 from textclf.document import Document
 from textclf.errors import TextclfError
+from textclf.features import copies
 from textclf.features.batches import batches
 from textclf.files import PathLike, check_writable
 from textclf.labels import find_label
+from textclf.model.fingerprint import Fingerprint
 from textclf.model.model import Model
-from textclf.profiles.correction import REACH, fit_correction
+from textclf.profiles.correction import REACH, corrected, fit_correction
 
 APPLICATION_ID = 0x74786366  # "txcf"
 FORMAT_VERSION = 1
@@ -53,6 +58,15 @@ def create(path: PathLike, base: Model, base_name: str) -> None:
         pass
     finally:
         os.unlink(draft)
+
+
+def lesson_labels(lesson: Document, base: Model) -> list[str]:
+    labels = sorted({find_label(label, base.names) for label in lesson.labels})
+    if len(labels) != 1 and not base.decision.several:
+        raise TextclfError(
+            f"The profile's model gives one label, and {lesson.id} has {len(labels)}. Keep one."
+        )
+    return labels
 
 
 def digest_of(document: Document) -> bytes:
@@ -106,14 +120,13 @@ class Profile:
         """The base model with the correction on top."""
         with self._transaction() as database:
             row = database.execute("SELECT model FROM correction").fetchone()
-        base, none = self.base, dict.fromkeys(self.base.labels, 0)
+        base, none = self.base, dict.fromkeys(self.base.names, 0)
         info = base.info | {"base": self._base_name, "lessons": none}
         if row is None:
             return replace(base, info=info)
         added = Model.from_bytes(row[0], str(self._path))
-        faded = [replace(s, weight=added.info["base_weight"]) for s in base.scorers]
         info["lessons"] = none | added.info["lessons"]
-        return replace(base, scorers=[*faded, *added.scorers], info=info)
+        return replace(corrected(base, added.info["base_weight"], added), info=info)
 
     def learn(self, documents: Iterable[Document]) -> int:
         """Learn each document's label. Return how many lessons were new or changed."""
@@ -132,12 +145,13 @@ class Profile:
         return self._change("DELETE FROM lessons WHERE digest = ?", rows)
 
     def _lessons(self, documents: list[Document]) -> Iterator[tuple[object, ...]]:
-        judged = self.base.as_judged(documents)
-        scores = self.base.scores(judged)[0].astype("<f8")
-        for document, part, row in zip(documents, judged, scores, strict=True):
-            label = find_label(document.label or "", self.base.labels)
+        base, judged = self.base, self.base.as_judged(documents)
+        scores = (base.logits(judged) - base.calibration.offsets) / base.calibration.weights[0]
+        for document, part, row in zip(documents, judged.documents, scores, strict=True):
+            labels = lesson_labels(document, base)
+            label = json.dumps(labels) if base.decision.several else labels[0]
             content = json.dumps([part.text[:REACH], part.headers])
-            yield digest_of(document), label, content, row.tobytes()
+            yield digest_of(document), label, content, row.astype("<f8").tobytes()
 
     def _change(self, statement: str, rows: Iterable[tuple[object, ...]]) -> int:
         with self._transaction("IMMEDIATE") as database:
@@ -165,14 +179,22 @@ class Profile:
                     database.execute("INSERT INTO correction VALUES (?)", [correction])
 
     def _correction(self, rows: list[tuple[str, str, bytes]]) -> bytes:
-        labels, contents, scores = zip(*rows, strict=True)
-        pairs = map(json.loads, contents)
-        lessons = [Document("", text, None, headers) for text, headers in pairs]
-        targets = np.array([self.base.labels.index(label) for label in labels])
+        (cells, contents, scores), base = zip(*rows, strict=True), self.base
+        lessons = [Document("", text, None, headers) for text, headers in map(json.loads, contents)]
+        labels = [json.loads(cell) if base.decision.several else [cell] for cell in cells]
+        numbers = [[*map(base.names.index, some)] for some in labels]
+        targets = from_numbers(numbers, len(base.labels), base.decision.several)
         base_scores = np.frombuffer(b"".join(scores), "<f8").reshape(len(rows), -1)
-        scorer, base_weight = fit_correction(self.base, lessons, targets, base_scores)
-        info = {"lessons": Counter(labels), "base_weight": base_weight}
-        return replace(self.base, scorers=[scorer], info=info).as_bytes()
+        block, base_weight = fit_correction(
+            base, lessons, targets, base_scores * base.calibration.weights[0]
+        )
+        return replace(
+            base,
+            blocks=[block],
+            calibration=Calibration(np.ones(1), np.zeros(len(base.labels))),
+            info={"lessons": Counter(chain(*labels)), "base_weight": base_weight},
+            fingerprints=[Fingerprint.of(copies.digests(lessons))],
+        ).as_bytes()
 
     @contextmanager
     def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:

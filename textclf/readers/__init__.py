@@ -2,29 +2,51 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING
 
-from textclf.document import Document, ReadOptions
+from textclf.document import Document, Label, ReadOptions
 from textclf.files import PathLike
 from textclf.labels import relabelled, unify_spellings
 from textclf.readers.containers import Source, sources_at, split_at_file
 from textclf.readers.formats import FileReader, blaming
+from textclf.readers.label_cells import items_of
+from textclf.readers.memory import examples, is_frame
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 __all__ = ["Document", "ReadOptions", "check_inputs", "documents_in", "read", "stream"]
 
 
 def read(
-    *paths: PathLike,
+    *sources: "PathLike | DataFrame",
     text_column: str | Sequence[str] = (),
     label_column: str | None = None,
     sheet: str | None = None,
     relabel: Mapping[str, str] | None = None,
     labels: bool = True,
+    multi_label: bool | None = None,
 ) -> list[Document]:
-    """The documents in files, folders and archives. `labels=False` looks for no label column."""
-    text_columns = [text_column] if isinstance(text_column, str) else text_column
-    options = ReadOptions(text_columns, label_column, sheet, labels)
-    documents = stream([os.fspath(path) for path in paths], options)
+    """The documents in files, folders, archives and frames. `labels=False` looks for no labels."""
+    options = options_from(text_column, label_column, multi_label)
+    options = replace(options, sheet=sheet, labels=labels)
+    documents = chain.from_iterable(
+        examples(one, None, options)[0] if is_frame(one) else stream([os.fspath(one)], options)  # type: ignore[arg-type]
+        for one in sources
+    )
     return unify_spellings(list(relabelled(documents, relabel or {})))
+
+
+def options_from(
+    text_column: object, label_column: object, multi_label: bool | None
+) -> ReadOptions:
+    """A frame's columns may be named by anything."""
+    texts = [str(name) for name in items_of(text_column)]
+    return ReadOptions(
+        texts, None if label_column is None else str(label_column), multi_label=multi_label
+    )
 
 
 def check_inputs(names: Iterable[str]) -> None:
@@ -36,11 +58,11 @@ def check_inputs(names: Iterable[str]) -> None:
 
 
 def stream(
-    names: Iterable[str], options: ReadOptions, label: str | None = None
+    names: Iterable[str], options: ReadOptions, label: Label | None = None
 ) -> Iterator[Document]:
     """Documents one at a time. If `label` is given they all get it, but for a mailbox's junk."""
     for name in names:
-        sources = sources_at(name, options.labels and not label, options.outputs)
+        sources = sources_at(name, options.labels and label is None, options.outputs)
         yield from documents_in(name, sources, FileReader(options, label))
 
 

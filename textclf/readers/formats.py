@@ -11,8 +11,9 @@ from itertools import chain, islice
 from typing import IO
 
 from textclf import limits, streams
-from textclf.document import Document, ReadOptions, notes
+from textclf.document import Document, Label, ReadOptions, notes
 from textclf.errors import LimitError, TextclfError
+from textclf.labels import label_text
 from textclf.markup import read_page
 from textclf.readers import containers
 from textclf.readers.containers import Source
@@ -59,7 +60,7 @@ class FileReader:
     """Reads the files of one INPUT, and counts what it leaves out."""
 
     options: ReadOptions
-    label: str | None = None  # From --spam, --ham or learn's --label.
+    label: Label | None = None  # From --spam, --ham or learn's --label.
     found: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     filed: Counter[tuple[str, str]] = field(default_factory=Counter)  # By fate, and folder.
@@ -153,14 +154,15 @@ class FileReader:
         return text_documents(name, lines_of(stream), suffix in DELIMITED_SUFFIXES, options)
 
     def _options(self, source: Source) -> ReadOptions:
-        if self.label:
+        if self.label is not None:
             return replace(self.options, labels=False)
         return replace(self.options, has_fallback_label=bool(source.place and source.place.label))
 
     def _labelled(self, source: Source, documents: Iterator[Document]) -> Iterator[Document]:
         by_place = source.place and source.place.label
         for document in documents:
-            document.label = self.label or document.label or by_place
+            if self.label is not None or document.label is None:
+                document.label = by_place if self.label is None else self.label
             yield document
 
     def _zip(
@@ -186,7 +188,7 @@ class FileReader:
 
     @property
     def _needs_labels(self) -> bool:
-        return self.options.labels and not self.label
+        return self.options.labels and self.label is None
 
     def _members(self, archive: Source, members: Iterator[Source]) -> Iterator[Document]:
         if archive.expansion:
@@ -207,10 +209,15 @@ class FileReader:
             filed = roles.role_of(mailboxes.gmail_labels(raw)) if is_takeout else place.filed
             if is_stored and mailboxes.is_expunged(raw):
                 filed = "trash", "messages marked as deleted"
-            role, label = filed and filed[0], self.label or ("ham" if is_takeout else place.label)
+            role, own = filed and filed[0], "ham" if is_takeout else place.label
+            label = own if self.label is None else self.label
             label = "spam" if role == roles.JUNK else label  # Even under --ham.
             if filed:
-                fate = f"left out, as {role}" if role in roles.LEFT_OUT else label or "no label"
+                fate = (
+                    f"left out, as {role}"
+                    if role in roles.LEFT_OUT
+                    else label_text(label) or "no label"
+                )
                 self.filed[fate, filed[1]] += 1
             if role not in roles.LEFT_OUT:
                 name = f"{source.name}:{number}" if is_mbox else source.name

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from textclf.errors import TextclfError
 from textclf.evaluation.results import Evaluation
 from textclf.files import PathLike, replacing
+from textclf.labels import label_text
 from textclf.reporting import summary
 from textclf.reporting.plain import one_line, printable
 
@@ -41,6 +42,7 @@ def render(result: Evaluation, form: str, title: str) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["percent"] = summary.percent
+    environment.filters["labels"] = lambda labels: label_text(labels) or "nothing"
     context: dict[str, Any] = {"result": result, "title": title, "summary": summary}
     if form == "html":
         from textclf.reporting import charts

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 from textclf.document import Row
 from textclf.errors import TextclfError
+from textclf.labels import label_text
 from textclf.model.verdicts import Prediction
 from textclf.readers.tables.rows import cell_text
 from textclf.reporting.plain import json_text, one_line, table
@@ -24,13 +25,21 @@ def prediction_lines(predictions: Iterable[Prediction], form: str) -> Iterator[s
     if form == "csv":
         return _csv_lines(grid_rows(predictions))
     if form == "fasttext":
-        names = (one.label and "_".join(one_line(one.label).split()) for one in predictions)
-        return (f"__label__{name}" if name else "" for name in names)
+        return (" ".join(map(_fasttext_label, _labels_of(one))) for one in predictions)
     rows = (
-        [p.document.id, p.label or "", _confidence(p), one_line(p.document.text, 60)]
+        [p.document.id, label_text(p.label), _confidence(p), one_line(p.document.text, 60)]
         for p in predictions
     )
     return table(["id", "prediction", "probability", "text"], rows)
+
+
+def _labels_of(prediction: Prediction) -> list[str]:
+    label = prediction.label
+    return label if isinstance(label, list) else [] if label is None else [label]
+
+
+def _fasttext_label(label: str) -> str:
+    return "__label__" + "_".join(one_line(label).split())
 
 
 def _confidence(prediction: Prediction) -> str:
@@ -49,8 +58,8 @@ def grid_rows(predictions: Iterable[Prediction]) -> Iterator[Sequence[object]]:
     for one in chain([first], predictions):
         row = _row_of(one)
         cells = row.cells if row.columns == columns else _rearranged(row, columns, one.document.id)
-        own = (one.label, round(one.probability, 4), one.known) if one.label else (None,) * 3
-        yield [*cells, *own]
+        own = label_text(one.label), round(one.probability, 4), one.known
+        yield [*cells, *((None,) * 3 if one.label is None else own)]
 
 
 def _row_of(prediction: Prediction) -> Row:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from textclf.labels import label_text
+
 if TYPE_CHECKING:
     from textclf.evaluation.results import Evaluation, TwoLabelResult
 
@@ -23,11 +25,22 @@ def verdict(result: "Evaluation") -> list[str]:
     kind = "Validation accuracy" if result.is_validation else "Accuracy"
     sentences = [
         f"{kind}: {percent(result.accuracy)} (95% interval {percent(low)} to {percent(high)}) "
-        f"on {result.documents:,} documents.",
+        f"on {result.documents:,} documents{', with every label right' * result.multi_label}.",
         f"Majority baseline: {percent(result.baseline)}, from always answering "
-        f"'{result.baseline_label}'.",
+        f"'{label_text(result.baseline_label) or 'no label'}'.",
     ]
-    if low <= result.baseline < 1:
+    if 0 < result.unsure < result.documents:
+        rest = result.accuracy * result.documents / (result.documents - result.unsure)
+        sentences.append(
+            f"It was unsure of {result.unsure:,}, which do not count as right. "
+            f"Of the rest it got {percent(rest)} right."
+        )
+    if result.seen_in_training:
+        sentences.append(
+            f"These figures are too good: it was trained on about {result.seen_in_training:,} of "
+            "these documents. Evaluate it on others."
+        )
+    if low <= result.baseline < 1 and not result.multi_label:
         sentences.append("The model is not clearly better than that.")
     if result.unseen_labels:
         names = ", ".join(result.unseen_labels[:20])
@@ -37,7 +50,8 @@ def verdict(result: "Evaluation") -> list[str]:
 
 
 def figures(result: "Evaluation") -> list[tuple[str, str]]:
-    found = [("Macro F1", f"{result.macro_f1:.3f}")]
+    found = [("Micro F1", f"{result.micro_f1:.3f}")] * result.multi_label
+    found.append(("Macro F1", f"{result.macro_f1:.3f}"))
     if result.two_labels:
         found.append(("ROC area", f"{result.two_labels.roc_auc:.4f}"))
         found.append(("Average precision", f"{result.two_labels.average_precision:.4f}"))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textclf.labels import label_text
 from textclf.reporting import summary
 from textclf.reporting.plain import one_line, printable, table
 from textclf.reporting.summary import percent
@@ -21,10 +22,35 @@ EXPLAINED_CHARACTERS = 5_000
 FINDINGS_SHOWN = 20
 
 
+def training_lines(result: "Evaluation") -> Iterator[str]:
+    if "tuning" in result.model:
+        yield from (*_tuning_lines(result.model["tuning"]), "")
+    yield from evaluation_lines(result)
+    for record in result.model.get("precision", ()):
+        yield from ("", *_precision_lines(record, result.multi_label))
+    yield from ("", *_top_word_lines(result.top_words))
+
+
+def _precision_lines(record: Mapping[str, Any], several: bool) -> Iterator[str]:
+    level, (low, high) = f"{record['threshold']:.4g}", map(percent, record["interval"])
+    label = record["label"] and f"'{one_line(record['label'])}'"
+    if label or several:
+        yield f"It gives {label or 'each label'} from a probability of {level}."
+    else:
+        yield f"It says 'unsure' below a probability of {level}."
+    found = f", and finds {percent(record['recall'])} of {label}" if label else ""
+    yield (
+        f"Precision in validation: {percent(record['reached'])} (95% interval {low} to {high}). "
+        f"That covers {percent(record['covered'])} of the documents{found}."
+    )
+
+
 def evaluation_lines(result: "Evaluation") -> Iterator[str]:
     yield from map(one_line, summary.verdict(result))
     yield ", ".join(f"{name} {value}" for name, value in summary.figures(result))
     yield from _section(summary.label_grid(result))
+    if result.multi_label:
+        return
     if result.two_labels and result.threshold is not None:
         levels = 0.5, result.threshold
         yield from _section(summary.threshold_grid(result.two_labels, result.threshold, levels))
@@ -39,16 +65,19 @@ def _section(grid: summary.Grid) -> Iterator[str]:
     yield from table(*grid)
 
 
-def top_word_lines(words: Mapping[str, Sequence["Term"]]) -> Iterator[str]:
+def _top_word_lines(words: Mapping[str, Sequence["Term"]]) -> Iterator[str]:
     yield "Top words" if words else "No word points to any label."
     count = 12 if len(words) <= FEW_LABELS else 5
     for label, terms in words.items():
         yield f"  {one_line(label)}: " + one_line(", ".join(term.term for term in terms[:count]))
 
 
-def tuning_lines(record: Mapping[str, Any]) -> Iterator[str]:
+def _tuning_lines(record: Mapping[str, Any]) -> Iterator[str]:
     chosen = ", ".join(f"{name} = {value}" for name, value in record["chosen"].items())
-    yield f"Tuning tried {record['tried']} changes and chose: {chosen or 'the defaults'}."
+    if not chosen:
+        yield f"Tuning tried {record['tried']} changes. None clearly helped, so the defaults stay."
+        return
+    yield f"Tuning tried {record['tried']} changes and chose: {chosen}."
     before, after = percent(record["accuracy_before"]), percent(record["accuracy_after"])
     yield f"Accuracy on its folds went from {before} to {after}."
 
@@ -67,8 +96,21 @@ def explanation_lines(why: "Explanation", top: int) -> Iterator[str]:
     if why.prediction is None:
         yield f"{one_line(why.id)}: no text\n"
         return
-    label, rival = one_line(why.prediction), one_line(why.against)
-    yield f"{one_line(why.id)}: {label} ({percent(why.probability)})"
+    if why.prediction != why.label:
+        yield f"{one_line(why.id)}: {one_line(label_text(why.prediction)) or 'no label'}"
+    for one in why, *why.others:
+        yield from _label_lines(one, top)
+
+
+def _label_lines(why: "Explanation", top: int) -> Iterator[str]:
+    label, rival = one_line(why.label), one_line(why.against)
+    is_given = why.label in (
+        why.prediction if isinstance(why.prediction, list) else [why.prediction]
+    )
+    heading = (
+        f"{one_line(why.id)}: " if why.prediction == why.label else "" if is_given else "nearest: "
+    )
+    yield f"{heading}{label} ({percent(why.probability)})"
     yield "".join(_coloured(*piece) for piece in why.pieces(EXPLAINED_CHARACTERS))
     if why.passage:
         start, stop = why.passage
@@ -141,12 +183,14 @@ def finding_lines(findings: Sequence["Finding"], top: int | None) -> Iterator[st
         shown = some[: top or FINDINGS_SHOWN]
         if some or kind != "leak":
             yield f"{heading}: {len(some):,}" + f" (the first {len(shown)})" * (shown != some)
-            rows = ([f.id, f.label or "", _remark(f), one_line(f.text, EXCERPT)] for f in shown)
+            rows = (
+                [f.id, label_text(f.label), _remark(f), one_line(f.text, EXCERPT)] for f in shown
+            )
             yield from table(["id", "label", "finding", "text"], rows) if shown else ()
             yield ""
 
 
 def _remark(finding: "Finding") -> str:
     if finding.probability is not None:
-        return f"{finding.suggestion}? {percent(finding.probability)}"
+        return f"{label_text(finding.suggestion) or 'no label'}? {percent(finding.probability)}"
     return f"same as {finding.same_as}" + ", with another label" * bool(finding.conflict)

@@ -14,7 +14,7 @@ from aiohttp import web
 from textclf import limits
 from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
-from textclf.labels import find_label
+from textclf.inspection.explanation import Explanation
 from textclf.model import Model
 from textclf.readers.mail.mime import parse_mail
 from textclf.server.watched import WatchedModel
@@ -118,11 +118,11 @@ def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
     top = query.get("top", "20")
     if not (top.isdecimal() and len(top) < 9 and 1 <= int(top) <= MOST_WORDS):
         raise TextclfError(f"top must be a number from 1 to {MOST_WORDS}.")
-    label = find_label(query["label"], model.labels) if "label" in query else None
+    label = model.index(query["label"]) if "label" in query else None
     if "find" in query:
         terms = model.lexicon.find(query["find"], int(top), label)
     else:
-        terms = model.lexicon.tops([label] if label else model.labels, int(top))
+        terms = model.lexicon.tops(range(len(model.labels)) if label is None else [label], int(top))
     return {"results": [term._asdict() for term in terms]}
 
 
@@ -132,7 +132,12 @@ def _predict(model: Model, body: bytes, query: Mapping[str, str]) -> object:
 
 def _explain(model: Model, body: bytes, query: Mapping[str, str]) -> object:
     explanations = map(model.explain, _documents(body))
-    return {"results": [why.as_dict() | {"pieces": list(why.pieces())} for why in explanations]}
+    return {"results": [*map(_with_pieces, explanations)]}
+
+
+def _with_pieces(why: Explanation) -> dict[str, object]:
+    others = {"others": [*map(_with_pieces, why.others)]} if why.others else {}
+    return why.as_dict() | {"pieces": list(why.pieces())} | others
 
 
 def _documents(body: bytes) -> list[Document]:

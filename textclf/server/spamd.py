@@ -170,7 +170,7 @@ def _report(model: Model, mail: Document, score: Score) -> str:
     why = model.explain(mail)
     terms = (f" {value:+.2f} {term}\n" for term, value, _ in why.contributions[:REPORTED_TERMS])
     heading = f"textclf: {score.points} points, {REQUIRED_POINTS} required.\n"
-    return f"{heading}Strongest terms for {why.prediction!a}:\n" + "".join(terms)
+    return f"{heading}Strongest terms for {why.label!a}:\n" + "".join(terms)
 
 
 def _tell(users: Users, user: str, request: Request) -> bytes:

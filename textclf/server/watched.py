@@ -21,10 +21,10 @@ class WatchedModel:
         with self._lock:
             stamp = self._file_stamp()
             if self._model is None:
-                self._model = load(self.name)
+                self._model = load(self.name).with_text_labels()
             elif stamp != self._stamp:
                 try:
-                    self._model = load(self.name)
+                    self._model = load(self.name).with_text_labels()
                 except (TextclfError, OSError) as error:
                     notes.error("Keeping the previous model. %s", error)
             self._stamp = stamp

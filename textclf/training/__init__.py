@@ -1,6 +1,1 @@
-"""Documents to a Model, through the scikit-learn estimators; also tuning, comparison and audit."""
-
-from textclf.training.api import TextClassifier, train
-from textclf.training.pipelines import top_words
-
-__all__ = ["TextClassifier", "top_words", "train"]
+"""Documents to a Model: settings, counting, fitting and validation; tuning, comparison, audit."""

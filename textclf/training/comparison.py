@@ -3,16 +3,15 @@
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -21,20 +20,25 @@ from sklearn.tree import DecisionTreeClassifier
 from tqdm import tqdm
 
 from textclf.core.rows import Bools, Ints
+from textclf.core.targets import Targets, agree, as_flags
 from textclf.estimators.matrices import Matrix, as_matrix
-from textclf.evaluation.metrics import macro_f1
+from textclf.evaluation.metrics import commonest_answer, macro_f1
 from textclf.evaluation.results import Comparison, Contender, wilson_interval
 from textclf.features.trie import FRAGMENT
+from textclf.model.model import block_scores
 from textclf.training.corpus import FOLDS, Corpus
-from textclf.training.fitting import Counted, count_terms, fit
-from textclf.training.recipe import Options, Recipe, choose_recipe
+from textclf.training.counting import Counted, count_terms
+from textclf.training.fitting import fit
+from textclf.training.rules import choose_recipe
+from textclf.training.settings import Recipe
+from textclf.training.validation import Validation
 
 FEW_TERMS = 2_000  # Neighbours and trees take minutes on more.
 MANY_DOCUMENTS = 10_000  # From here, three folds tell models apart as well as five.
-OURS = {
-    "averaged perceptron": Options(),
-    "plain perceptron": Options(average=False, margin=0),
-    "softmax MLP": Options(model="mlp"),
+OURS: dict[str, dict[str, Any]] = {
+    "averaged perceptron": {},
+    "plain perceptron": {"average": False, "margin": 0},
+    "softmax MLP": {"model": "mlp"},
 }
 
 
@@ -51,59 +55,70 @@ def _baselines(terms: int, rows: int, seed: int) -> dict[str, list[Any]]:
 
 def compare(corpus: Corpus, seed: int = 0) -> Comparison:
     folds = corpus.folds(FOLDS if len(corpus) < MANY_DOCUMENTS else 3, seed)
-    recipes = {name: replace(choose_recipe(corpus, o), seed=seed) for name, o in OURS.items()}
+    recipes = {name: choose_recipe(corpus, o | {"seed": seed}) for name, o in OURS.items()}
     counted = count_terms(corpus, recipes["averaged perceptron"])
     kinds, lengths = counted.vocabulary.kinds_and_lengths
     usual = as_matrix(counted.counts)[:, (kinds != FRAGMENT) & (lengths <= 2)]
     fewest = sum(map(len, folds)) - max(map(len, folds))
-    runs: dict[str, Callable[[Ints], Ints]] = {}
+    runs: dict[str, Callable[[list[Ints]], Targets]] = {}
     for name, recipe in recipes.items():
         runs[name] = partial(_ours, counted, recipe)
     for name, steps in _baselines(usual.shape[1], fewest, seed).items():
-        runs[name] = partial(_theirs, corpus, usual, make_pipeline(*steps))
+        pipeline = make_pipeline(*steps)
+        if corpus.several:
+            pipeline = OneVsRestClassifier(pipeline)
+        runs[name] = partial(_theirs, corpus, usual, pipeline)
 
     choices, seconds = {}, {}
     for name, run in tqdm(runs.items(), "Comparing", disable=None, leave=False):
         start = time.perf_counter()
-        choices[name] = np.concatenate([run(fold) for fold in folds])
+        choices[name] = run(folds)
         seconds[name] = (time.perf_counter() - start) / len(folds)
-    return _ranked(corpus.targets[np.concatenate(folds)], choices, seconds, len(folds))
+    return _ranked(corpus, folds, choices, seconds)
 
 
-def _ours(counted: Counted, recipe: Recipe, fold: Ints) -> Ints:
-    return np.asarray(fit(counted, recipe, fold).scores.argmax(axis=1))
+def _ours(counted: Counted, recipe: Recipe, folds: list[Ints]) -> Targets:
+    """One fold at a time, like the others. No spam threshold applies, since they have none."""
+    fits = [fit(counted, recipe, fold) for fold in folds]
+    if counted.corpus.several:
+        return Validation(counted.corpus, recipe, fits).verdicts.choices
+    scores = np.concatenate([block_scores(one.blocks, one.batch).sum(axis=0) for one in fits])
+    return np.asarray(scores.argmax(axis=1))
 
 
-def _theirs(corpus: Corpus, matrix: Matrix, pipeline: Any, fold: Ints) -> Ints:
+def _theirs(corpus: Corpus, matrix: Matrix, pipeline: Any, folds: list[Ints]) -> Targets:
+    return np.concatenate([_their_fold(corpus, matrix, pipeline, fold) for fold in folds])
+
+
+def _their_fold(corpus: Corpus, matrix: Matrix, pipeline: Any, fold: Ints) -> Targets:
     training = corpus.has_text.copy()
     training[fold] = False
     targets = corpus.targets[training]
-    if len(set(targets)) < 2:
-        return np.full(len(fold), targets[0])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.simplefilter("ignore", RuntimeWarning)  # From chi2, on terms that a fold lacks.
-        return np.asarray(pipeline.fit(matrix[training], targets).predict(matrix[fold]))
+    if (targets == targets[0]).all():
+        return targets[[0] * len(fold)]
+    with warnings.catch_warnings(action="ignore"):  # On convergence, and on rare labels and terms.
+        choices = pipeline.fit(matrix[training], targets).predict(matrix[fold])
+    return np.asarray(choices, targets.dtype)
 
 
 def _ranked(
-    truths: Ints, choices: dict[str, Ints], seconds: dict[str, float], folds: int
+    corpus: Corpus, folds: list[Ints], choices: dict[str, Targets], seconds: dict[str, float]
 ) -> Comparison:
-    right = {name: chosen == truths for name, chosen in choices.items()}
+    truths, labels = corpus.targets[np.concatenate(folds)], len(corpus.labels)
+    right = {name: agree(truths, chosen) for name, chosen in choices.items()}
     names = sorted(right, key=lambda name: -right[name].sum())
     contenders = [
         Contender(
             name,
             float(right[name].mean()),
             wilson_interval(int(right[name].sum()), len(truths)),
-            macro_f1(truths, choices[name]),
+            macro_f1(as_flags(truths, labels), as_flags(choices[name], labels)),
             seconds[name],
             _within_noise(right[name], right[names[0]]),
         )
         for name in names
     ]
-    baseline = float(np.bincount(truths).max() / len(truths))
-    return Comparison(len(truths), folds, baseline, contenders)
+    return Comparison(len(truths), len(folds), commonest_answer(truths)[1], contenders)
 
 
 def _within_noise(one: Bools, other: Bools) -> bool:

@@ -1,15 +1,21 @@
 """Labelled documents ready for training, and their validation folds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from textclf.core.rows import Bools, Floats, Ints
-from textclf.document import Document
+from textclf.core.rows import Bools, Floats, Ints, Numbers
+from textclf.core.targets import Targets, are_several, from_numbers, label_totals
+from textclf.document import Document, ReadOptions
 from textclf.errors import LimitError, TextclfError
-from textclf.labels import labelled, usual_spellings
+from textclf.features import copies
+from textclf.labels import as_label, labelled, usual_spellings
+from textclf.readers.label_cells import LabelCells
+from textclf.readers.memory import examples, with_labels
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 5_000
@@ -19,26 +25,35 @@ LARGE_CORPUS = 20_000
 @dataclass(frozen=True)
 class Corpus:
     documents: Sequence[Document]
-    labels: list[str]
-    targets: Ints
+    labels: list[Any]
+    targets: Targets
     weights: Floats
 
     @classmethod
-    def of(cls, texts: Iterable[object], labels: Iterable[object] | None = None) -> "Corpus":
-        documents = list(labelled(texts, labels))
-        usual = usual_spellings(document.label for document in documents)
-        names = sorted({str(label) for label in usual.values()})
-        numbers = {spelling: names.index(str(label)) for spelling, label in usual.items()}
-        targets = np.array([numbers[document.label] for document in documents])
-        return cls(documents, names, targets, np.ones(len(documents)))
+    def of(
+        cls,
+        texts: Iterable[object],
+        labels: Iterable[object] | None = None,
+        options: ReadOptions | None = None,
+    ) -> "Corpus":
+        options = options or ReadOptions()
+        some, typed = examples(texts, labels, options)
+        documents = list(labelled(_of_one_kind(list(some), options.multi_label)))
+        usual = usual_spellings(documents)
+        values = _in_order(set(usual.values()), typed)
+        numbers = {name: number for number, name in enumerate(values)}
+        own = [[numbers[usual[label]] for label in document.labels] for document in documents]
+        several = any(isinstance(document.label, tuple) for document in documents)
+        targets = from_numbers(own, len(values), several)
+        return cls(documents, [*values.values()], targets, np.ones(len(documents)))
 
     def __post_init__(self) -> None:
         if len(self.labels) < 2:
             raise TextclfError(
-                f"Every document has the label '{self.labels[0]}', and training needs two or more "
+                f"The only label is '{(self.labels or [''])[0]}', and training needs two or more "
                 "labels. Add documents with another, or check --label-column."
             )
-        if len(self.labels) > max(50, 0.9 * len(self)):
+        if len(self.labels) > max(50, 0.9 * self.label_counts.sum()):
             raise LimitError(
                 f"There are {len(self.labels)} labels for {len(self)} documents. A text or id "
                 "column may have been taken for the label: choose with --label-column."
@@ -49,6 +64,23 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.documents)
 
+    @property
+    def several(self) -> bool:
+        return are_several(self.targets)
+
+    @property
+    def outputs(self) -> int:
+        """How many scores it takes to tell the labels apart."""
+        return 1 if len(self.labels) == 2 and not self.several else len(self.labels)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [as_label(label) or str(label) for label in self.labels]
+
+    @cached_property
+    def label_counts(self) -> Numbers:
+        return label_totals(self.targets, len(self.labels))
+
     @cached_property
     def has_text(self) -> Bools:
         return np.array([not document.is_blank for document in self.documents])
@@ -58,25 +90,57 @@ class Corpus:
         return 2 * sum(document.headers is not None for document in self.documents) >= len(self)
 
     @cached_property
+    def _signatures(self) -> tuple[Ints, Ints]:
+        return copies.signatures(self.documents)
+
+    @property
+    def digests(self) -> Ints:
+        return self._signatures[0]
+
+    @cached_property
     def originals(self) -> Ints:
-        """For each document, the first one with the same text."""
-        first: dict[str, int] = {}
-        return np.array([first.setdefault(d.text, n) for n, d in enumerate(self.documents)])
+        """For each document, the first that it is a copy of, or itself."""
+        return copies.firsts(self.digests)
+
+    @cached_property
+    def families(self) -> Ints:
+        """The same, for near copies too."""
+        return copies.families(self.originals, self._signatures[1], len(self) // (2 * FOLDS))
 
     def folds(self, count: int, seed: int) -> list[Ints]:
-        """Disjoint parts with like shares of each label. Copies of a text stay together."""
-        texts = np.random.default_rng(seed).permutation(np.unique(self.originals[self.has_text]))
-        fold_of = np.full(len(self), -1)
-        fold_of[texts[np.argsort(self.targets[texts], kind="stable")]] = (
-            np.arange(len(texts)) % count
-        )
-        fold_of = np.where(self.has_text, fold_of[self.originals], -1)
-        if len(texts) < 2:
+        """Disjoint parts with like shares of each label. A family of copies stays together."""
+        heads = np.random.default_rng(seed).permutation(np.unique(self.families[self.has_text]))
+        if len(heads) < 2:
             raise TextclfError("Every document has the same text. Check --text-column.")
-        return [np.flatnonzero(fold_of == fold) for fold in range(min(count, len(texts)))]
+        strata = self.targets[heads]
+        if self.several:  # Go by each document's rarest label.
+            strata = np.where(strata, self.label_counts, np.inf).argmin(axis=1)
+        fold_of = np.full(len(self), -1)
+        fold_of[heads[np.argsort(strata, kind="stable")]] = np.arange(len(heads)) % count
+        fold_of = np.where(self.has_text, fold_of[self.families], -1)
+        return [np.flatnonzero(fold_of == fold) for fold in range(min(count, len(heads)))]
 
     def validation_folds(self, seed: int) -> list[Ints]:
         """All five folds of a small corpus, and no more of a larger one than are worth the time."""
         if len(self) >= LARGE_CORPUS:
             return self.folds(max(2 * FOLDS, len(self) // (2 * ENOUGH_HELD_OUT)), seed)[:1]
         return self.folds(FOLDS, seed)[: -(-ENOUGH_HELD_OUT * FOLDS // len(self))]
+
+
+def _of_one_kind(documents: list[Document], several: bool | None) -> Iterable[Document]:
+    """A reader goes by its first rows. All the labels together may show that there are several."""
+    cells = [document.label for document in documents]
+    has_several = any(isinstance(cell, tuple) for cell in cells)
+    is_settled = (
+        several is not False if has_several else not LabelCells.like(cells, several).several
+    )
+    return documents if is_settled else with_labels(documents, cells, several)
+
+
+def _in_order(names: set[str], typed: Mapping[str, object]) -> dict[str, Any]:
+    """Each name with the value that it was given as. Numbers go by size, and the rest by name."""
+    values: dict[str, Any] = {name: typed.get(name, name) for name in sorted(names)}
+    if len(set(values.values())) < len(values):  # Such as True beside 1.
+        return {name: name for name in values}
+    are_numbers = all(isinstance(value, Real) for value in values.values())
+    return dict(sorted(values.items(), key=lambda pair: pair[1])) if are_numbers else values

@@ -1,78 +1,91 @@
-"""`--tune`: change one setting at a time, and keep each change that helps on validation folds."""
+"""`--tune`: try the few changes that can pay, and keep one only if its gain is beyond noise."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from textclf.core.rows import Floats
+from textclf.core.targets import as_flags
 from textclf.training.corpus import FOLDS, LARGE_CORPUS, Corpus
-from textclf.training.fitting import Counted, count_terms
-from textclf.training.recipe import Options, Recipe
-from textclf.training.trainer import Validation
+from textclf.training.counting import Counted, count_terms
+from textclf.training.settings import Recipe
+from textclf.training.validation import Validation
 
-# Log loss is steadier than accuracy. A change must cut it by this share, or it may be noise.
-LEAST_GAIN = 0.003
+# In standard errors, on the same documents. Log loss is the steadier, and accuracy the aim.
+CLEAR_IN_LOSS = 3.0
+CLEAR_IN_ERRORS = 1.5
 
 
 @dataclass(frozen=True)
-class _Outcome:
-    loss: float
-    accuracy: float
+class Outcome:
+    """For each held-out document."""
+
+    losses: Floats
+    errors: Floats
+
+    @classmethod
+    def of(cls, validation: Validation) -> "Outcome":
+        verdicts, truths = validation.verdicts, validation.truths
+        shares = verdicts.probabilities
+        if validation.corpus.several:
+            likelihoods, errors = np.where(truths, shares, 1 - shares), truths != verdicts.choices
+        else:
+            likelihoods = shares[as_flags(truths, shares.shape[1])][:, None]
+            errors = (truths != shares.argmax(axis=1))[:, None]
+        return cls(-np.log(np.maximum(likelihoods, 1e-12)).sum(axis=1), 1.0 * errors.sum(axis=1))
+
+    @property
+    def accuracy(self) -> float:
+        return float((self.errors == 0).mean())
+
+    def beats(self, other: "Outcome") -> bool:
+        is_surer = standard_errors(other.losses - self.losses) >= CLEAR_IN_LOSS
+        return is_surer and standard_errors(other.errors - self.errors) >= CLEAR_IN_ERRORS
 
 
-def tune(corpus: Corpus, recipe: Recipe, options: Options) -> tuple[Recipe, dict[str, Any]]:
+def standard_errors(gains: Floats) -> float:
+    """How far the mean gain is above zero."""
+    return float(gains.mean() / max(gains.std() / len(gains) ** 0.5, 1e-12))
+
+
+def tune(corpus: Corpus, recipe: Recipe, given: Mapping[str, Any]) -> tuple[Recipe, dict[str, Any]]:
     """The best recipe found, and a record of the search. Options that were given stay fixed."""
-    search = _Search(corpus, recipe.seed)
-    changes = [
-        (name, value)
-        for name, values in _candidates(recipe).items()
-        for value in values
-        if name in recipe.described() and name not in options.given()
-        if value != getattr(recipe, name)
-    ]
+    search, chosen = _Search(corpus, recipe.seed), {}
+    changes = [(name, value) for name, value in _candidates(recipe) if name not in given]
     first = best = search.outcome(recipe)
-    chosen = {}
     for name, value in tqdm(changes, "Tuning", disable=None, leave=False):
         candidate = replace(recipe, **{name: value})
-        outcome = search.outcome(candidate)
-        if outcome.loss < best.loss * (1 - LEAST_GAIN) and outcome.accuracy >= best.accuracy:
+        if (outcome := search.outcome(candidate)).beats(best):
             recipe, best, chosen[name] = candidate, outcome, value
     record = {"tried": len(changes), "chosen": chosen}
     return recipe, record | {"accuracy_before": first.accuracy, "accuracy_after": best.accuracy}
 
 
-def _candidates(recipe: Recipe) -> dict[str, list[Any]]:
-    return {
-        "ngrams": [2, 3, 4],
-        "fragments": [not recipe.fragments],
-        "min_df": [1, 2],
-        "max_terms": [3 * (recipe.max_terms or 0)],
-        "phrase_emphasis": [0.5, 0.7, 1.0],
-        "fragment_emphasis": [0.3, 1.0] if recipe.fragments else [],
-        "header_emphasis": [0.6, 1.5] if recipe.headers else [],
-        "bayes": [0.0, 0.15, 0.7, 1.5],
-        "margin": [recipe.margin / 2, recipe.margin * 2],
-        "padding": [0.0, 0.5],
-        "hidden": [[recipe.hidden[0] * 2]],
-        "activation": ["tanh"],
-        "dropout": [0.2, 0.7],
-        "epochs": [3, 20],
-    }
+def _candidates(recipe: Recipe) -> list[tuple[str, Any]]:
+    """Those that need the terms counted again come last."""
+    changes: list[tuple[str, Any]] = [("max_terms", 3 * (recipe.max_terms or 0))]
+    if recipe.weighting == "evidence":
+        changes += [("padding", 1.0 if recipe.padding < 1 else 3.0)]
+        changes += [("bayes", 3 * recipe.bayes)] if recipe.bayes else []
+        changes += [("phrase_emphasis", 0.6 if recipe.phrase_emphasis > 0.8 else 1.0)]
+    if recipe.model == "mlp":
+        changes += [("hidden", [2 * recipe.hidden[0]]), ("dropout", 0.7)]
+    else:
+        changes += [("margin", 3 * recipe.margin), ("with_mlp", True)]
+    return [*changes, ("fragments", not recipe.fragments)]
 
 
 class _Search:
     def __init__(self, corpus: Corpus, seed: int) -> None:
         self._corpus = corpus
         self._folds = corpus.folds(FOLDS, seed + 1)[: 2 if len(corpus) >= LARGE_CORPUS else FOLDS]
-        self._counted: tuple[object, Counted] | None = None
+        self._counted: tuple[bool, Counted] | None = None
 
-    def outcome(self, recipe: Recipe) -> _Outcome:
-        terms = recipe.ngrams, recipe.fragments, recipe.min_df
-        if self._counted is None or self._counted[0] != terms:
-            self._counted = terms, count_terms(self._corpus, recipe)
-        validation = Validation.run(self._counted[1], recipe, self._folds)
-        shares = validation.verdicts(validation.model(validation.fits[0].scorer)).probabilities
-        truths = self._corpus.targets[validation.rows]
-        loss = -np.log(np.maximum(shares[np.arange(len(truths)), truths], 1e-12)).mean()
-        return _Outcome(float(loss), float((shares.argmax(axis=1) == truths).mean()))
+    def outcome(self, recipe: Recipe) -> Outcome:
+        if self._counted is None or self._counted[0] != recipe.fragments:
+            self._counted = recipe.fragments, count_terms(self._corpus, recipe)
+        recipe = replace(recipe, precision=None)
+        return Outcome.of(Validation.run(self._counted[1], recipe, self._folds))

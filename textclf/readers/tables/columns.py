@@ -21,8 +21,12 @@ TEXT_NAMES = [
 ]
 LABEL_NAMES = [
     re.compile(r"labels?|target|y|étiquette|etiqueta|метка|标签"),
-    re.compile(r"(?:\w+ )?(?:sentiment|label)|polarity|class|(?:is )?spam|spam.ham|verdict|intent"),
-    re.compile(r"category|topic|tag|klasse|kategorie|classe|catégorie|categoría"),
+    re.compile(
+        r"(?:\w+ )?(?:sentiment|label)|polarity|class|(?:is )?spam|spam.ham|verdict|intents?"
+    ),
+    re.compile(
+        r"categor(?:y|ies)|topics?|tags?|emotions?|klasse|kategorie|classe|catégorie|categoría"
+    ),
     re.compile(r"(?:\w+ )?(?:ratings?|stars?)|score|overall|note|bewertung"),
 ]
 ID_NAME = re.compile(r"(?:.* )?id|index|no\.?|#|unnamed: 0")

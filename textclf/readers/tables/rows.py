@@ -9,7 +9,7 @@ from typing import NamedTuple
 from textclf import limits
 from textclf.document import Document, ReadOptions, Row, is_missing, notes
 from textclf.errors import LimitError, TextclfError
-from textclf.labels import as_label
+from textclf.readers.label_cells import LabelCells
 from textclf.readers.tables import columns, header
 
 SAMPLE_CELLS = 200_000
@@ -75,12 +75,17 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[D
     if not names or not sample:
         return
     choice = columns.choose_columns(names, as_texts(sample), options)
-    notes.info("%s: %s.", name, _described(choice, names, options))
+    cells = (
+        row[choice.label] for row in sample if choice.label is not None and len(row) > choice.label
+    )
+    labels = LabelCells.like(cells, options.multi_label)
+    remark = f"; {labels.remark}" * bool(labels.several and options.multi_label is None)
+    notes.info("%s: %s%s.", name, described(choice, names, options), remark)
     narrowest = min((len(row) for row in sample if len(row) > 1), default=1)
-    shape = _Shape(name, names, choice, table.separator, narrowest, sample)
-    for number, cells in enumerate(shape.data_rows(chain(sample, table.rows)), 1):
+    shape = _Shape(name, names, choice, labels, table.separator, narrowest, sample)
+    for number, row in enumerate(shape.data_rows(chain(sample, table.rows)), 1):
         try:
-            yield shape.document(number, cells)
+            yield shape.document(number, row)
         except TextclfError as error:
             raise type(error)(f"Row {number}: {error}") from None
 
@@ -103,7 +108,7 @@ def _split_header(
     return names, sample[start + 1 + annotations :]
 
 
-def _described(choice: columns.Choice, names: Sequence[str], options: ReadOptions) -> str:
+def described(choice: columns.Choice, names: Sequence[str], options: ReadOptions) -> str:
     def shown(index: int) -> str:
         return f"'{names[index]}'" if names[index] else f"column {index + 1}"
 
@@ -118,6 +123,7 @@ class _Shape:
     name: str
     names: Sequence[str]
     choice: columns.Choice
+    labels: LabelCells
     separator: str | None
     narrowest: int  # Of the sample's rows.
     sample: list[Cells]
@@ -179,7 +185,7 @@ class _Shape:
             cells = self._fitted(cells)
         text = "\n".join([cell_text(cells[index]) for index in choice.text]).strip()
         limits.check_size(len(text), "Its text")
-        label = None if choice.label is None else as_label(cells[choice.label])
+        label = None if choice.label is None else self.labels(cells[choice.label])
         own_id = None if choice.id is None else cell_text(cells[choice.id]).strip()
         return Document(
             own_id or f"{self.name}:{number}", text, label, None, Row(self.names, cells)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from textclf.document import Document, ReadOptions, notes
 from textclf.errors import TextclfError
-from textclf.labels import as_label, several_labels
+from textclf.readers.label_cells import LabelCells
 from textclf.readers.tables import columns, delimited, header
 from textclf.readers.tables.delimited import Dialect
 from textclf.readers.tables.rows import Table, table_documents
@@ -36,7 +36,7 @@ def text_documents(
         raise TextclfError(f"{what} is not a supported format. Export the data as CSV or xlsx.")
     marked = [bool(FASTTEXT_LABEL.search(line)) for line in sample if line.strip()]
     if 2 * sum(marked) >= len(marked) and (marked[0] or not is_table):
-        return _fasttext_documents(name, chain(sample, lines))
+        return _fasttext_documents(name, sample, lines, options)
     separators = delimited.SEPARATORS
     if declared := SEPARATOR_LINE.fullmatch(sample[0]):
         separators, sample, is_table = declared[1], sample[1:] or [""], True
@@ -88,11 +88,17 @@ def _dialect(
     return ONE_COLUMN if is_table or is_one_name else None
 
 
-def _fasttext_documents(name: str, lines: Iterator[str]) -> Iterator[Document]:
-    filled = ((place, line) for place, line in enumerate(lines, 1) if line.strip())
+def _fasttext_documents(
+    name: str, sample: list[str], rest: Iterator[str], options: ReadOptions
+) -> Iterator[Document]:
+    """A lone line with two labels may be a slip, so it takes two such lines to settle the kind."""
+    labels = LabelCells(options.multi_label if options.labels else False)
+    if labels.several is None and sum(len({*FASTTEXT_LABEL.findall(s)}) > 1 for s in sample) > 1:
+        notes.info("%s: %s.", name, (labels := LabelCells(True)).remark)
+    filled = ((place, line) for place, line in enumerate(chain(sample, rest), 1) if line.strip())
     for number, (place, line) in enumerate(filled, 1):
         pieces = FASTTEXT_LABEL.split(line)
-        labels = list(dict.fromkeys(pieces[1::2]))
-        if len(labels) > 1:
-            raise TextclfError(f"Line {place}: {several_labels(labels)}")
-        yield Document(f"{name}:{number}", "".join(pieces[::2]).strip(), as_label(labels))
+        try:
+            yield Document(f"{name}:{number}", "".join(pieces[::2]).strip(), labels(pieces[1::2]))
+        except TextclfError as error:
+            raise TextclfError(f"Line {place}: {error}") from None

@@ -1,0 +1,97 @@
+"""Documents as the sequences of symbols that terms are drawn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from textclf.core.rows import Ints
+from textclf.document import Document
+from textclf.features.tokens import END, Sequences, code_points, tokenize
+
+
+@dataclass(frozen=True)
+class TermSettings:
+    """Which terms a document has."""
+
+    ngram_range: tuple[int, int] = (1, 1)
+    char_range: tuple[int, int] | None = None
+    headers: bool = False
+    lowercase: bool = True
+    stop_words: frozenset[str] = frozenset()
+
+
+@dataclass
+class TokenBatch:
+    words: list[str]  # Every symbol below is an index into this.
+    texts: Sequences
+    fields: Sequences  # The value of each header of each document.
+    field_names: Ints
+    field_bounds: Ints  # Which fields are each document's.
+    spans: Ints
+
+    @classmethod
+    def of(
+        cls, documents: Sequence[Document], settings: TermSettings, spans: bool = False
+    ) -> "TokenBatch":
+        headers = [(document.headers or ()) if settings.headers else () for document in documents]
+        fields = list(chain.from_iterable(headers))
+        texts = [*(document.text for document in documents), *map(itemgetter(1), fields)]
+        tokens = tokenize(texts, settings.lowercase, settings.stop_words, spans)
+        names = list(map(itemgetter(0), fields))
+        numbers = dict(zip(dict.fromkeys(names), count(len(tokens.words))))
+        return cls(
+            [*tokens.words, *numbers],
+            tokens.sequences.part(0, len(documents)),
+            tokens.sequences.part(len(documents), len(texts)),
+            np.fromiter(map(numbers.__getitem__, names), np.int32, len(names)),
+            np.cumsum([0, *map(len, headers)]),
+            tokens.spans[: tokens.sequences.bounds[len(documents)]],
+        )
+
+    def stretches(self, owners: Ints, starts: Ints, stops: Ints) -> "Stretches":
+        """The tokens that begin within these ranges of their owners' characters."""
+        first, stop = (np.searchsorted(self._places, (owners << 32) + at) for at in (starts, stops))
+        return Stretches(owners, first, stop)
+
+    @cached_property
+    def _places(self) -> Ints:
+        bounds = self.texts.bounds
+        places: Ints = np.repeat(np.arange(len(bounds) - 1) << 32, np.diff(bounds))
+        places += self.spans[:, 0]
+        places[bounds[1:] - 1] |= 0xFFFFFFFF  # The END after each text.
+        return places
+
+
+class Stretches(NamedTuple):
+    """Runs of a batch's tokens, each within the text of its owner."""
+
+    owners: Ints
+    starts: Ints
+    stops: Ints
+
+    @classmethod
+    def whole(cls, batch: TokenBatch) -> "Stretches":
+        bounds = batch.texts.bounds
+        return cls(np.arange(len(bounds) - 1), bounds[:-1], bounds[1:] - 1)
+
+    def windows(self, size: int) -> "Stretches":
+        """Half-overlapping runs of up to `size` tokens, the last at each stretch's end."""
+        step, spare = size // 2, np.maximum(self.stops - self.starts - size, 0)
+        counts = -(-spare // step) + 1
+        which = np.repeat(np.arange(len(counts)), counts)
+        places = np.arange(len(which)) - (counts.cumsum() - counts)[which]
+        starts = self.starts[which] + np.minimum(places * step, spare[which])
+        return Stretches(self.owners[which], starts, np.minimum(starts + size, self.stops[which]))
+
+
+def spellings(words: Sequence[str]) -> Sequences:
+    """Each word as its characters, with a space on either side to mark its ends."""
+    symbols = code_points("".join([f" {word} \n" for word in words])).astype(np.int32)
+    ends = np.flatnonzero(symbols == ord("\n"))
+    symbols[ends] = END
+    return Sequences(symbols, np.append(0, ends + 1))

@@ -1,0 +1,87 @@
+"""Reading a column of labels, whose cells may each hold several."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textclf.document import Label
+from textclf.errors import TextclfError
+from textclf.labels import as_label, label_key, label_text
+
+SEPARATORS = ";|,\n"
+PRINTED_LIST = re.compile(r"""\[\s*+(?:(?:'[^']*+'|"[^"]*+"|-?\d++)[,\s]*+)*+\]""")
+PRINTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+)""")
+CLEAR = 0.6  # Of the parts of cells. `Yes, very` beside `Yes` reaches a half.
+
+
+def is_list(cell: object) -> bool:
+    return isinstance(cell, list | tuple | set | frozenset) or getattr(cell, "ndim", 0) == 1
+
+
+def items_of(cell: Any) -> Sequence[object]:
+    if not is_list(cell):
+        return [cell]
+    return sorted(cell, key=str) if isinstance(cell, set | frozenset) else list(cell)
+
+
+@dataclass(frozen=True)
+class LabelCells:
+    """`several` is True for any labels on a document, False for one, and None for one so far."""
+
+    several: bool | None = None
+    separator: str | None = None
+
+    @classmethod
+    def like(cls, sample: Iterable[object], several: bool | None) -> "LabelCells":
+        """Unless told, it takes cells to hold several labels only where the sample shows it."""
+        if several is False:
+            return cls(False)
+        cells = list(sample)
+        texts = Counter(cell for cell in cells if isinstance(cell, str) and len(cell) < 2_000)
+        lists = [cell for cell in cells if not isinstance(cell, str) and is_list(cell)]
+        lists += [PRINTED_ITEM.findall(text) for text in texts if PRINTED_LIST.fullmatch(text)]
+        if any(len(items_of(one)) > 1 for one in lists):
+            return cls(True)
+        present = [mark for mark in SEPARATORS if any(mark in text for text in texts)]
+        if clear := [mark for mark in present if _separates(mark, texts)]:
+            return cls(True, clear[0])
+        return cls(True, (present or SEPARATORS)[0]) if several else cls()
+
+    @property
+    def remark(self) -> str:
+        split = f", split at {self.separator!r}" if self.separator else ""
+        return f"several labels on a document{split} (--single-label reads each cell as one)"
+
+    def __call__(self, cell: object) -> Label | None:
+        if isinstance(cell, str) and not self.several:
+            return as_label(cell)
+        labels = tuple(dict.fromkeys(filter(None, map(as_label, self._items(cell)))))
+        if self.several:
+            return labels
+        if len(labels) > 1 and self.several is None:
+            raise TextclfError(
+                f"It has more than one label ({', '.join(labels)[:80]}), unlike the other "
+                "documents. Remove one, or say which is meant: --multi-label or --single-label."
+            )
+        return label_text(sorted(labels)) or None
+
+    def _items(self, cell: object) -> Sequence[object]:
+        if not isinstance(cell, str):
+            return items_of(cell)
+        if PRINTED_LIST.fullmatch(cell):
+            return ["".join(groups) for groups in PRINTED_ITEM.findall(cell)]
+        return cell.split(self.separator) if self.separator else [cell]
+
+
+def _separates(mark: str, texts: Counter[str]) -> bool:
+    """Labels turn up alone, or in different places. The parts of a name or a path do not."""
+    places, joined = defaultdict(set), Counter[str]()
+    for text, count in texts.items():
+        parts = [label_key(part) for part in text.split(mark) if part.strip()]
+        for place, part in enumerate(parts):
+            places[part].add(place if len(parts) > 1 else -1)
+            joined[part] += count * (len(parts) > 1)
+    free = sum(count for part, count in joined.items() if len(places[part]) > 1)
+    return free > CLEAR * joined.total()
