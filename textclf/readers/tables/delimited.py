@@ -78,7 +78,8 @@ def records(
                 if len(taken) > 1 and _are_whole_rows(taken, dialect):
                     if 0 < width != len(record) or (loose and separator == "\t"):
                         break  # Two stray quotes joined them. Never so in a valid file.
-                    remark(JOINED, number)
+                    if spaced or not any(f"{separator} " in line for line in taken):  # Else prose.
+                        remark(JOINED, number)
                 elif not width and len(taken) == 1 and _has_only_bare_quotes(taken[0], separator):
                     remark(BARE, number)
                 number += len(taken)
