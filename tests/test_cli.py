@@ -25,7 +25,7 @@ ODD = (
 def test_train_shows_accuracy_baseline_and_words(tmp_path):
     done = run("train", "--spam", MAIL / "spam", "--ham", MAIL / "ham", "-o", tmp_path / "m")
     assert "Validation accuracy: 9" in done.out and "Majority baseline: 50.0%" in done.out
-    assert "0.97 (in use)" in done.out and "  spam: " in done.out
+    assert "97% (in use)" in done.out and "  spam: " in done.out
     info = json.loads(run("info", tmp_path / "m", "--json").out)
     assert (info["labels"], info["documents"]) == (["ham", "spam"], 200)
     assert "header feature" in run("words", tmp_path / "m").out

@@ -73,7 +73,7 @@ def noisy(count, seed):
     """The more of a text's clues agree, the likelier its label is theirs."""
     rng = np.random.default_rng(seed)
     clues = rng.integers(0, 2, (count, 6))
-    is_spam = rng.random(count) < 1 / (1 + np.exp(-2.0 * (clues.sum(axis=1) - 3)))
+    is_spam = rng.random(count) < 1 / (1 + np.exp((0.5 - clues) @ np.linspace(0.5, 3.5, 6)))
     words = np.array(["lunch", "prize"])[clues]
     return [
         " ".join(

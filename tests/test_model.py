@@ -89,7 +89,7 @@ def test_textbook_weights_are_whole_numbers_without_averaging(reviews):
 def test_an_unknown_text_gets_the_prior():
     model = textclf.train(["good"] * 2 + ["nice", "fine", "bad"], ["+"] * 4 + ["-"])
     (row,) = model.predictions(["北京"])
-    assert (row.label, row.known) == ("+", False)
+    assert (row.label, row.known) == ("unsure", False)
     assert row.probabilities == pytest.approx({"+": 0.8, "-": 0.2})
     assert model.explain("北京").contributions == []
 

@@ -1,13 +1,16 @@
 import json
+import shutil
+import subprocess
 
 import pytest
-from conftest import REVIEWS, run
+from conftest import MAIL, REVIEWS, run
 from sklearn import metrics
 
 import textclf
 from textclf import Document
 from textclf.evaluation.results import wilson_interval
 from textclf.reporting.report import render
+from textclf.reporting.summary import percent
 
 MARKUP = "<img src=//x.example onerror=alert(1)><script>alert(2)</script>"
 
@@ -64,7 +67,9 @@ def test_the_report_in_a_browser(page, hostile, write, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(path.as_uri())
     assert (page.problems, page.requests) == ([], [path.as_uri()])
-    assert page.locator("img, script").count() == 0 and page.locator("svg").count() >= 3
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == (len(hostile[0].labels) > 8)  # Ours, to sort.
+    assert page.locator("svg").count() >= 3
     assert page.inner_text("h1") == MARKUP and MARKUP in page.locator(".text").first.inner_text()
     assert page.locator("mark").count() > 0
     assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -76,3 +81,64 @@ def test_markup_stays_text_in_markdown_and_notebooks(page, hostile):
     assert "<img" not in markdown and "\\[link\\](http\\://" in markdown and "$\\|" in markdown
     page.set_content(model.explain(MARKUP + " w1q")._repr_html_())
     assert page.locator("img, script").count() == 0 and MARKUP in page.inner_text("body")
+
+
+def test_a_spam_report_opens_in_words_and_agrees_with_itself(page, tmp_path):
+    done = run("train", MAIL, "--report", path := tmp_path / "r.html", "--no-text")
+    page.goto(path.as_uri())
+    _, caught, missed, lost, accuracy = page.locator("tr.in-use td").all_inner_texts()
+    lead = f"{lost} of 100 real mails were marked as spam. {missed} of 100 spams got through."
+    assert (
+        page.inner_text(".lead") == lead and lead in done.out and int(caught) + int(missed) == 100
+    )
+    text = page.inner_text("body")
+    assert text.count("Validation accuracy") == 1 and f"Validation accuracy: {accuracy}" in text
+    assert "likely spam, under the 97% threshold" in text and "texts were left out" in text
+    assert "'Ham' is a real message" in text and "105%" not in text
+
+
+@pytest.fixture(scope="module")
+def many_labels(reviews):
+    labels = [f"a_long_name_for_label_number_{n % 77}" for n in range(400)]
+    texts = [
+        f"{d.text} " + f"clue{n % 77}x" * (n % 7 > 0 or n < 200) for n, d in enumerate(reviews * 2)
+    ]
+    model = textclf.train(texts[:200], labels[:200])
+    return textclf.evaluate(model, texts[200:], labels[200:])
+
+
+def test_many_labels_are_weakest_first_and_sortable(page, many_labels, write):
+    page.goto(write("r.html", render(many_labels, "html", "t")).as_uri())
+
+    def column(number):
+        return page.locator(f".labels td:nth-child({number})").all_inner_texts()
+
+    scores = [float(cell.rstrip("%")) for cell in column(4)]
+    assert len(scores) == 77 and scores == sorted(scores) and column(6)[0]
+    page.get_by_role("button", name="docs").click()
+    page.get_by_role("button", name="docs").click()
+    assert column(5) == sorted(column(5), reverse=True) and page.problems == []
+
+
+def test_on_a_phone_no_name_breaks_in_mid_word_and_nothing_scrolls(page, many_labels, write):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(write("r.html", render(many_labels, "html", "t")).as_uri())
+    broken = """[...document.querySelectorAll("td, th, h3, b")].flatMap((e) => [...e.childNodes])
+        .filter((node) => node.nodeType === 3 && /^\\w+$/.test(node.data)).filter((node) => {
+            const range = new Range(); range.selectNode(node);
+            return range.getClientRects().length > 1;
+        }).length"""
+    scrolling = """[...document.querySelectorAll("html, body *:not(svg *)")]
+        .filter((e) => e.clientWidth && e.scrollWidth > e.clientWidth + 1).length"""
+    assert (page.evaluate(broken), page.evaluate(scrolling)) == (0, 0)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
+def test_a_printed_report_holds_every_label(page, many_labels, write, tmp_path):
+    page.goto(write("r.html", render(many_labels, "html", "t")).as_uri())
+    page.pdf(path=tmp_path / "r.pdf")
+    text = "".join(
+        subprocess.check_output(["pdftotext", "-raw", tmp_path / "r.pdf", "-"], text=True).split()
+    )
+    assert all(f"{row.label}{percent(row.precision)}" in text for row in many_labels.per_label)
+    assert page.evaluate("getComputedStyle(document.body).printColorAdjust") == "exact"

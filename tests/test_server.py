@@ -255,3 +255,39 @@ def test_the_page_in_a_browser(server, page):
     assert (
         page.evaluate(f"fetch('{address}words').then(() => 'read', () => 'blocked')") == "blocked"
     )
+
+
+def classify(page, text):
+    page.fill("#text", text), page.click("button"), page.wait_for_selector("#result:visible")
+    return page.inner_text("#result")
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_the_page_says_what_its_probability_is_of(server, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(f"http://127.0.0.1:{server.http}/"), page.wait_for_selector("#words td")
+    colours = set()
+    for text in (
+        "Subject: Offer\n\nSave money on your order today.",
+        SPAM.decode() * 9,
+        HAM.decode(),
+    ):
+        shown = classify(page, text)
+        assert "likely spam" in shown and "threshold of 97%" in shown and "100.0%" not in shown
+        assert "For spam" in shown and "For ham" in shown
+        colours.add(page.get_by_text("For spam", exact=True).get_attribute("style"))
+    assert len(colours) == 1 and "mail.model" in page.inner_text("h1")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert "unsure" in classify(page, "xqzt vbnm")
+    page.route("**/explain", lambda route: route.abort())
+    page.click("button"), page.wait_for_selector("#error:not(:empty)")
+    assert not page.is_visible("#result")
+
+
+@pytest.mark.parametrize("model", ["sentiment", "spam"])
+def test_the_page_drops_no_pasted_line(page, model):
+    with serving(model, spamd=False) as server:
+        page.goto(f"http://127.0.0.1:{server.http}/"), page.wait_for_selector("#words td")
+        for ending in "", "\n\nThanks":
+            shown = classify(page, f"From: Anna\nReview: terrible awful product{ending}")
+            assert "terrible awful product" in shown and not shown.startswith("positive")

@@ -126,7 +126,7 @@ def test_evaluate_words_and_reports(model_file, write, tmp_path):
         )
     assert result["micro_f1"] > 0.9 and result["unseen_labels"] == ["other"]
     assert result["mistakes"][0]["label"] == ["delivery", "other"]
-    assert "delivery;other" in (tmp_path / "r.html").read_text()
+    assert "delivery;<wbr>other" in (tmp_path / "r.html").read_text()
     run("evaluate", model_file, path, "--report", tmp_path / "r.md")
     for more in [], [path]:
         top = rows("words", model_file, *more, "--label", "delivery", "--top", "2")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # What was chosen or left out. The command line prints these; a program can turn them on.
@@ -28,6 +28,7 @@ class Document:
     headers: Headers | None = None  # None unless the document is a mail.
     row: Row | None = None
     hidden: str = ""  # What a mail holds but does not show. It can only count toward spam.
+    source: str = field(default="", repr=False, compare=False)  # The INPUT that it was read from.
 
     @property
     def is_blank(self) -> bool:

@@ -3,12 +3,13 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from textclf.errors import TextclfError
+from textclf.privacy import withheld
 
 PathLike = str | os.PathLike[str]
 
@@ -25,18 +26,22 @@ def check_writable(path: PathLike) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Yield a file that takes the place of `path` only once it is complete."""
+def replacing(path: PathLike, sources: Iterable[str] = ()) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` only once it is complete.
+
+    Whoever cannot read the `sources` that it is made from cannot read it.
+    """
     target = Path(path)
     if _is_stream(target):
         with target.open("wb") as stream:
             yield stream
         return
-    draft, file = _open_draft(target)
+    allowed = 0o777 & ~withheld(sources, target)
+    draft, file = _open_draft(target, 0o666 & allowed)
     try:
         with file:
             if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                draft.chmod(stat.S_IMODE(target.stat().st_mode) & allowed)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -50,12 +55,12 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
-def _open_draft(target: Path) -> tuple[Path, BinaryIO]:
+def _open_draft(target: Path, mode: int = 0o600) -> tuple[Path, BinaryIO]:
     if target.exists() and not os.access(target, os.W_OK):
         raise TextclfError(f"Cannot write {target}: it is read-only. Choose another name.")
     draft = target.resolve().with_name(f".textclf-{secrets.token_hex(6)}.tmp")
     try:
-        return draft, draft.open("xb")
+        return draft, open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode))
     except OSError as error:
         raise TextclfError(
             f"Cannot write {target}: {error.strerror}. Choose a folder that exists and is writable."

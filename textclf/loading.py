@@ -1,6 +1,7 @@
 """A name or a path to a built-in model, a model file or a profile."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from textclf.errors import TextclfError
@@ -30,6 +31,8 @@ def load(name: PathLike) -> Model:
         from textclf.profiles import Profile
 
         with Profile(path) as profile:
-            return profile.model()
-    with path.open("rb") as file:
-        return Model.read(file, str(name))
+            model = profile.model()
+    else:
+        with path.open("rb") as file:
+            model = Model.read(file, str(name))
+    return model if name in BUILT_IN else replace(model, sources=[os.path.abspath(path)])

@@ -11,17 +11,19 @@ from pathlib import Path
 from textclf.errors import TextclfError
 from textclf.files import PathLike, check_writable
 
-MODEL, PREDICTIONS, REPORT = "a model", "predictions", "a report"
+MODEL, PREDICTIONS, REPORT, WORDS = "a model", "predictions", "a report", "a list of words"
 # How each kind of file that we write begins.
 OURS = {
     MODEL: rb"PK\x03\x04.{26}model\.json",
     PREDICTIONS: rb"[^\n]*,prediction(?:_\d+)?,probability(?:_\d+)?,known(?:_\d+)?\r\n"
     rb'|\{"id": "[^\n]*", "prediction": [^\n]*"known": | *id +prediction +probability +text\n'
     rb"|(?:\n*__label__\S+\n)+(?:\n*\S*)\Z",
+    WORDS: rb'(?:\xef\xbb\xbf)?label,term,weight,|\{"label": [^\n]*"term": ',
     REPORT: rb'.{0,400}(?:<meta name="generator" content="textclf|<!-- textclf -->)',
 }
 SUFFIXES = {"csv": ".csv", "jsonl": ".jsonl", "xlsx": ".xlsx", "table": ".txt", "fasttext": ".txt"}
 SUFFIXES |= {"model": ".model", "html": ".html .htm", "md": ".md .markdown"}
+SUFFIXES |= {form: f".{form}" for form in ("svg", "png", "pdf")}
 
 
 def is_database(path: PathLike) -> bool:

@@ -1,9 +1,11 @@
 """The commands that read input or apply a model, and never import scikit-learn."""
 
-from collections.abc import Iterable
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -24,7 +26,7 @@ from textclf.reporting.plain import json_text, one_line, printable, table
 
 if TYPE_CHECKING:
     from textclf.model import Model
-    from textclf.model.verdicts import Prediction
+    from textclf.model.verdicts import Prediction, Verdicts
 
 FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": "table"}
 
@@ -88,8 +90,20 @@ def predict(
     model = _deciding(load_model(model_name), threshold, unsure_below)
     from_files = file_verdicts(model, inputs.paths, inputs.options(labels=False), scheduler)
     verdicts = chain(from_files, model.verdicts(inputs.typed()))
-    predictions = (row for some in verdicts for row in some.predictions())
-    _write_predictions(predictions, form, output)
+    counts = Counter[str | None]()
+    _write_predictions(_counted(verdicts, counts), form, output, [*inputs.names, *model.sources])
+    sys.stdout.flush()
+    note(terminal.count_line(counts))
+
+
+def _counted(verdicts: Iterable["Verdicts"], counts: Counter[str | None]) -> Iterator["Prediction"]:
+    for some in verdicts:
+        rows = list(some.predictions())
+        counts[""] += len(rows)
+        counts.update(
+            chain.from_iterable(r.label if isinstance(r.label, list) else [r.label] for r in rows)
+        )
+        yield from rows
 
 
 def _output_format(output: str, form: str | None) -> str:
@@ -117,22 +131,20 @@ def _deciding(model: "Model", threshold: float | None, unsure_below: float | Non
     return model.deciding(thresholds={positive_index(model.names): threshold})
 
 
-def _write_predictions(predictions: Iterable["Prediction"], form: str, output: str | None) -> None:
+def _write_predictions(
+    predictions: Iterable["Prediction"], form: str, output: str | None, sources: list[str]
+) -> None:
     from textclf.files import replacing
     from textclf.reporting.rows import grid_rows, prediction_lines
+    from textclf.reporting.saving import write_grid, write_lines
 
     if output is None:
         return show(map(printable, prediction_lines(predictions, form)))
-    with replacing(output) as file:
-        if form == "xlsx":
-            from textclf.reporting.workbook import write_workbook
-
-            write_workbook({"Predictions": grid_rows(predictions)}, file)
+    with replacing(output, sources) as file:
+        if form in ("csv", "xlsx"):
+            write_grid("Predictions", grid_rows(predictions), form, file)
         else:
-            # Without the byte-order mark, Excel does not know that it is UTF-8.
-            start, end = ("\ufeff", "\r\n") if form == "csv" else ("", "\n")
-            lines = chain([start], (line + end for line in prediction_lines(predictions, form)))
-            file.writelines(line.encode("utf-8", "replace") for line in lines)
+            write_lines(prediction_lines(predictions, form), file)
     note(f"Wrote {output}")
 
 
@@ -154,51 +166,6 @@ def explain(model_name: str, inputs: Inputs, form: str, top: int) -> None:
 
 @click.command()
 @model_argument
-@takes_inputs()
-@click.option("--label", metavar="NAME", help="Only this label.")
-@click.option("--top", type=COUNT, default=20, metavar="N", help="Terms to list for each label.")
-@click.option("--find", metavar="WORD", help="Look up a word or phrase.")
-@click.option("--headers", is_flag=True, help="List only a mail model's header features.")
-@format_option
-def words(
-    model_name: str,
-    inputs: Inputs,
-    label: str | None,
-    top: int,
-    find: str | None,
-    headers: bool,
-    form: str,
-) -> None:
-    """List the top-weighted words, or those that drove the labels of INPUT."""
-    from textclf.inspection.drivers import drivers
-
-    if (find is not None) + headers + bool(inputs.paths) > 1:
-        raise click.UsageError("Use only one of INPUT, --find and --headers.")
-    model = load_model(model_name)
-    index = None if label is None else model.index(label)
-    labels = range(len(model.labels)) if index is None else [index]
-    if inputs.paths:
-        found = drivers(model, list(inputs.documents(labels=False)), labels, top)
-        return show(terminal.driver_lines(found) if form == "table" else _json_rows(found))
-    terms = (
-        model.lexicon.tops(labels, top, headers)
-        if find is None
-        else model.lexicon.find(find, top, index)
-    )
-    if not terms:
-        return note("The model has no such terms.")
-    show(terminal.term_lines(terms) if form == "table" else _json_rows(terms))
-    lists_both = form == "table" and find is None and not headers
-    if lists_both and (apart := model.lexicon.tops(labels, min(top, 10), headers=True)):
-        show(["", *terminal.term_lines(apart, "header feature")])
-
-
-def _json_rows(rows: Iterable[Any]) -> Iterable[str]:
-    return (json_text(row._asdict()) for row in rows)
-
-
-@click.command()
-@model_argument
 @json_option
 def info(model_name: str, as_json: bool) -> None:
     """Show a model's labels, settings and validation figures."""
@@ -207,4 +174,4 @@ def info(model_name: str, as_json: bool) -> None:
     show([json_text(facts, 2)] if as_json else terminal.info_lines(facts))
 
 
-COMMANDS = [read, predict, explain, words, info]
+COMMANDS = [read, predict, explain, info]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -65,6 +66,7 @@ class Inputs:
     relabel: Sequence[str] = ()
     text: Sequence[str] = ()
     multi_label: bool | None = None
+    takes_text: bool = False
     outputs: Sequence[str] = ()
 
     @property
@@ -81,7 +83,13 @@ class Inputs:
 
         if not self.names and not self.text:
             raise click.UsageError("Name some INPUT: a file, a folder, or - for standard input.")
-        check_inputs(self.names)
+        for name in self.names:
+            try:
+                check_inputs([name])
+            except TextclfError as error:
+                is_text = self.takes_text and (" " in name or not {*"./\\"} & {*name})
+                hint = f" If it is the text itself, use: --text {shlex.quote(name)}"
+                raise TextclfError(f"{error}{hint * is_text}") from None
 
     def documents(self, labels: bool = True, label: Label | None = None) -> Iterator["Document"]:
         """Check now that the inputs exist, and read them when asked."""
@@ -147,7 +155,7 @@ def takes_inputs(labels: bool = False, text: bool = False) -> Callable[[Command]
         @wraps(command)
         def gathered(**given: Any) -> Any:
             ours = {name: given.pop(name) for name in Inputs.__annotations__ if name in given}
-            return command(inputs=Inputs(**ours), **given)
+            return command(inputs=Inputs(**ours, takes_text=text), **given)
 
         wrapped: Command = gathered
         for parameter in reversed(_ALWAYS + _FOR_LABELS * labels + _FOR_TEXT * text):

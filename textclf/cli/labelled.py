@@ -1,5 +1,6 @@
 """The commands that need labels: train, evaluate, compare and audit."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,7 +54,7 @@ def train(
     from textclf.labels import labelled
     from textclf.readers import check_inputs
 
-    given, keep_text = given_options(options), bool(report) and not no_text
+    given, keep_text = given_options(options), not no_text
     inputs = _check_outputs(inputs, output, report, *test)
     check_inputs(test)
     corpus = _corpus(inputs)
@@ -73,7 +74,7 @@ def train(
     if test:
         result = evaluate(trained.model, tests, keep_text=keep_text)
         show(["", "On the test input", *terminal.evaluation_lines(result)])
-    _write_report(result, report, output or "A model", test or inputs.names)
+    _write_report(result, report, output or "A model", test or inputs.names, trained.model.sources)
 
 
 def _corpus(inputs: Inputs) -> "Corpus":
@@ -101,12 +102,18 @@ def _check_outputs(inputs: Inputs, model: str | None, report: str | None, *other
     return inputs
 
 
-def _write_report(result: "Evaluation", path: str | None, model: str, names: Any) -> None:
+def _write_report(
+    result: "Evaluation",
+    path: str | None,
+    model: str,
+    names: Sequence[str],
+    sources: Collection[str],
+) -> None:
     if path:
         from textclf.reporting.report import write_report
 
         data = ", ".join(Path(name).name or name for name in names[:3])
-        write_report(result, path, f"{Path(model).name} on {data}")
+        write_report(result, path, f"{Path(model).name} on {data}", [*names, *sources])
         note(f"Wrote {path}")
 
 
@@ -124,10 +131,10 @@ def evaluate(
 
     inputs = _check_outputs(inputs, None, report, model_name)
     inputs.check()
-    model, keep_text = load_model(model_name), bool(report or as_json) and not no_text
+    model, keep_text = load_model(model_name), not no_text
     result = evaluation.evaluate(model, inputs.for_model(model).documents(), keep_text=keep_text)
     show([json_text(result.as_dict(), 2)] if as_json else terminal.evaluation_lines(result))
-    _write_report(result, report, model_name, inputs.names)
+    _write_report(result, report, model_name, inputs.names, model.sources)
 
 
 @click.command()

@@ -91,6 +91,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         require(weights.any(), "class_weight", "above zero for some row")
         if is_first:  # Only ratios count: the lightest row is 1, unless the mean would pass 3.
             self._weight_unit = max(weights[weights > 0].min(), weights[weights > 0].mean() / 3)
+            self.document_counts_ = rows.weight_holding(1.0 * (weights > 0)).astype(int)
             self._start(rows, np.flatnonzero(weights))
         return rows, targets, weights / self._weight_unit
 

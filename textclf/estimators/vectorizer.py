@@ -28,6 +28,10 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
 
     char_range: also count character n-grams of these lengths within each word.
     headers: also count the words of a mail Document's headers, as `from:example`.
+    shapes: count a mail address, a long number or a key as its shape, such as `<11-digits>`,
+        unless five documents hold it; and an unknown `goooood` as `good`.
+    scopes: count a word after a negation as `<not> good`, and one before `but` also as
+        `<but> good`.
     term_limit: while counting, keep only this many terms of each kind and length.
     """
 
@@ -37,6 +41,8 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
         ngram_range: tuple[int, int] = (1, 1),
         char_range: tuple[int, int] | None = None,
         headers: bool = False,
+        shapes: bool = False,
+        scopes: bool = False,
         lowercase: bool = True,
         stop_words: str | Iterable[str] | None = None,
         min_df: float = 1,
@@ -49,6 +55,8 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
         self.ngram_range = ngram_range
         self.char_range = char_range
         self.headers = headers
+        self.shapes = shapes
+        self.scopes = scopes
         self.lowercase = lowercase
         self.stop_words = stop_words
         self.min_df = min_df
@@ -122,6 +130,8 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
             self.headers,
             self.lowercase,
             frozenset(self.get_stop_words() or ()),
+            self.shapes,
+            self.scopes,
         )
 
     def _wanted(self, terms: Vocabulary, counts: Rows, documents: Ints) -> Bools:

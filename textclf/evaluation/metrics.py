@@ -23,7 +23,13 @@ def label_results(labels: Sequence[Any], truths: Bools, given: Bools) -> list[La
     columns = (column.tolist() for column in _counts(truths, given))
     return [
         LabelResult(
-            label, hits / max(said, 1), hits / max(own, 1), 2 * hits / max(said + own, 1), own
+            label,
+            hits / max(said, 1),
+            hits / max(own, 1),
+            2 * hits / max(said + own, 1),
+            own,
+            hits,
+            said,
         )
         for label, hits, said, own in zip(labels, *columns, strict=True)
     ]
@@ -71,7 +77,11 @@ def calibration_error(bins: list[CalibrationBin]) -> float:
 
 
 def two_label_result(
-    names: tuple[str, str], truths: Bools, probabilities: Floats, threshold: float | None
+    names: tuple[str, str],
+    truths: Bools,
+    probabilities: Floats,
+    sure: Bools,
+    threshold: float | None,
 ) -> TwoLabelResult | None:
     """`names` is the positive label, then the negative. None unless both are in the data."""
     if truths.all() or not truths.any():
@@ -88,13 +98,16 @@ def two_label_result(
         float(np.diff(recalls) @ precisions[1:]),
         _thinned(false_rates, recalls),
         _thinned(recalls, precisions),
-        [_at_threshold(level, truths, probabilities >= level) for level in thresholds],
+        [
+            _at_threshold(level, truths, (probabilities >= level) & sure, sure)
+            for level in thresholds
+        ],
     )
 
 
-def _at_threshold(level: float, truths: Bools, called: Bools) -> ThresholdResult:
+def _at_threshold(level: float, truths: Bools, called: Bools, sure: Bools) -> ThresholdResult:
     counts = (int(cases.sum()) for cases in (truths & called, truths & ~called, ~truths & called))
-    return ThresholdResult(level, float((truths == called).mean()), *counts)
+    return ThresholdResult(level, float(((truths == called) & sure).mean()), *counts)
 
 
 def _thinned(x: Floats, y: Floats) -> list[tuple[float, float]]:

@@ -7,7 +7,7 @@ from typing import Any
 from textclf.document import Label
 from textclf.inspection.explanation import Explanation
 from textclf.inspection.frames import Tabular
-from textclf.inspection.lexicon import TopWords
+from textclf.inspection.ranking import TopWords
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:
@@ -25,6 +25,8 @@ class LabelResult:
     recall: float
     f1: float
     documents: int
+    found: int
+    given: int
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Mistake:
     id: str
     label: Any  # Both are lists where a document may have several.
     prediction: Any
-    probability: float
+    about: Any  # The label that it is most wrong about: the prediction, or one of several.
+    probability: float  # Of that label.
     explanation: Explanation | None  # None when texts are left out.
 
 
@@ -72,6 +75,7 @@ class Evaluation(Tabular):
     baseline_label: Any
     multi_label: bool
     unsure: int
+    mistake_count: int
     seen_in_training: int  # 0 unless there are clearly some.
     micro_f1: float
     macro_f1: float

@@ -14,14 +14,15 @@ from textclf.evaluation import metrics
 from textclf.evaluation.matching import LabelNumbers
 from textclf.evaluation.results import Evaluation, Mistake, TwoLabelResult, wilson_interval
 from textclf.features import copies
-from textclf.inspection.lexicon import TopWords
+from textclf.features.shapes import MANY_DOCUMENTS
+from textclf.inspection.names import Names
+from textclf.inspection.ranking import TopWords
 from textclf.model import Model
 from textclf.model.decision import positive_index
 from textclf.model.verdicts import Verdicts
 
 MISTAKES = 12
 TOP_WORDS = 15
-SHAREABLE_DOCUMENTS = 3  # A rarer phrase is a quotation from someone's text.
 SEEN_BY_CHANCE = 0.01  # For each fingerprint.
 
 
@@ -54,6 +55,7 @@ class Tally:
         )
         self._numbers = LabelNumbers(model.names, self._several)
         self._columns, self._slips, self._seen = _Columns(), list[_Slip](), 0
+        self._names = Names()
 
     @property
     def _labels(self) -> list[Any]:
@@ -65,6 +67,7 @@ class Tally:
         shares, own = verdicts.probabilities, len(self._model.labels)
         truths = from_numbers(numbers, len(self._labels), True)[:, :own]
         self._keep_worst(verdicts, truths, judge)
+        self._names.add(verdicts.documents)
         columns.truths += numbers
         columns.choices.append(verdicts.choices)
         columns.unsure.append(verdicts.unsure)
@@ -87,7 +90,7 @@ class Tally:
         self._slips = sorted(self._slips, key=lambda slip: -slip.certainty)[:MISTAKES]
 
     def result(self, texts: bool = True) -> Evaluation:
-        columns, labels = self._columns, self._labels
+        columns, labels, shared = self._columns, self._labels, not texts
         if not columns.truths:
             raise TextclfError("No document has both a text and a label. Check --label-column.")
         self._numbers.check_any_matched()
@@ -109,6 +112,7 @@ class Tally:
             baseline_label=self._named(truths[commonest]),
             multi_label=self._several,
             unsure=int(unsure.sum()),
+            mistake_count=int((~unsure).sum()) - right,
             seen_in_training=self._clearly_seen(len(truths)),
             micro_f1=metrics.micro_f1(*flags),
             macro_f1=metrics.macro_f1(*flags),
@@ -119,11 +123,11 @@ class Tally:
             confusion=[]
             if self._several
             else metrics.confusion(len(labels), truths[~unsure], choices[~unsure]),
-            two_labels=self._two_labels(truths, np.concatenate(columns.positive)),
+            two_labels=self._two_labels(truths, np.concatenate(columns.positive), ~unsure),
             calibration=bins,
             mistakes=[self._mistake(slip, truths, choices, texts) for slip in self._slips],
-            top_words=self._top(False, texts),
-            top_headers=self._top(True, texts),
+            top_words=self._top(False, shared),
+            top_headers=self._top(True, shared),
             model=self._model.describe(),
             is_validation=self._is_validation,
         )
@@ -143,22 +147,31 @@ class Tally:
         )
         return seen
 
-    def _two_labels(self, truths: Targets, probabilities: Floats) -> TwoLabelResult | None:
+    def _two_labels(
+        self, truths: Targets, probabilities: Floats, sure: Bools
+    ) -> TwoLabelResult | None:
         names, threshold = self._model.names, self._model.threshold
         if len(names) > 2 or self._several:
             return None
         positive, seen = positive_index(names), truths < 2
         pair = names[positive], names[1 - positive]
         return metrics.two_label_result(
-            pair, truths[seen] == positive, probabilities[seen], threshold
+            pair, truths[seen] == positive, probabilities[seen], sure[seen], threshold
         )
 
     def _mistake(self, slip: _Slip, truths: Targets, choices: Targets, texts: bool) -> Mistake:
         labels = self._named(truths[slip.row]), self._named(choices[slip.row])
         why = slip.model.explain(slip.document, slip.model.labels[slip.label]) if texts else None
-        return Mistake(slip.document.id, *labels, slip.probability, why)
+        return Mistake(slip.document.id, *labels, self._labels[slip.label], slip.probability, why)
 
-    def _top(self, headers: bool, texts: bool) -> dict[Any, TopWords]:
-        lexicon, least = self._model.lexicon, 1 if texts else SHAREABLE_DOCUMENTS
-        found = (lexicon.top(n, TOP_WORDS, headers, least) for n in range(len(lexicon.labels)))
+    def _top(self, headers: bool, shared: bool) -> dict[Any, TopWords]:
+        """What is to be shared has no header's words, no rare phrase, and no name."""
+        if headers and shared:
+            return {}
+        lexicon = self._model.lexicon
+        least, allowed = (MANY_DOCUMENTS, self._names.are_absent_from) if shared else (1, None)
+        found = (
+            lexicon.top(n, TOP_WORDS, headers, least=least, allowed=allowed)
+            for n in range(len(lexicon.labels))
+        )
         return {terms[0].label: terms for terms in found if terms}

@@ -10,7 +10,7 @@ import numpy as np
 from textclf.core.rows import Ints, Rows
 from textclf.document import Document, as_document, check_collection
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch
-from textclf.features.vocabulary import Matches, Vocabulary
+from textclf.features.vocabulary import Matches, Reading, Vocabulary
 from textclf.parallel import in_threads
 
 T = TypeVar("T")
@@ -68,10 +68,13 @@ class Batch:
         rules = replace(settings or TermSettings(), ngram_range=(1, 1), char_range=None)
         return self.shared(rules, lambda: TokenBatch.of(self.documents, rules, self._has_spans))
 
+    def reading(self, vocabulary: Vocabulary) -> Reading:
+        words = self.tokens(vocabulary.settings).words
+        return self.shared((Reading, vocabulary), lambda: vocabulary.read(words))
+
     def matches(self, vocabulary: Vocabulary) -> Matches:
-        return self.shared(
-            (Matches, vocabulary), lambda: vocabulary.match(self.tokens(vocabulary.settings))
-        )
+        parts = self.tokens(vocabulary.settings), self.reading(vocabulary)
+        return self.shared((Matches, vocabulary), lambda: vocabulary.match(*parts))
 
     def stretches(self, tokens: TokenBatch) -> Stretches:
         return Stretches.whole(tokens)
@@ -118,6 +121,9 @@ class Excerpts(Batch):
 
     def tokens(self, settings: TermSettings | None = None) -> TokenBatch:
         return self.source.tokens(settings)
+
+    def reading(self, vocabulary: Vocabulary) -> Reading:
+        return self.source.reading(vocabulary)
 
     def matches(self, vocabulary: Vocabulary) -> Matches:
         return self.source.matches(vocabulary)

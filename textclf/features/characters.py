@@ -16,16 +16,17 @@ APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
 
 # Numba freezes these into the tokenizer's cached code: after renumbering, delete __pycache__.
 UNSEEN, LETTER, MARK, INVISIBLE, APOSTROPHE, PUNCTUATION, SOLO, SPACE = range(8)
+JOINED = 0x10FF00  # Added to an ASCII mark inside an address, it gives a private-use "letter".
+UNJOINED = {JOINED + point: point for point in b"+-._@"}
 
 # Filled in as characters turn up: all of Unicode would take half a second.
 _kinds = np.zeros(0x110000, np.uint8)
 
 
-def as_written(term: str) -> str:
-    """Close up the spaces between characters of a script that has none."""
-    if term.isascii():
-        return term
-    return re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", term)
+def is_word(token: str) -> bool:
+    """Letters or an emoji; not punctuation, a number or a shape."""
+    first = token[:1]
+    return first.isalpha() or (first > "\u2190" and first != "\ufffd" and _kind(first) == SOLO)
 
 
 def kinds_covering(points: Ints) -> Ints:
@@ -60,3 +61,4 @@ def _is_decoration(character: str) -> bool:
 
 
 _kinds[:128] = [_kind(chr(point)) for point in range(128)]
+_kinds[list(UNJOINED)] = LETTER

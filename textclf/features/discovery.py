@@ -10,11 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from textclf.core.rows import Ints, Rows
+from textclf.core.rows import Bools, Ints, Rows
 from textclf.features.batches import batches
+from textclf.features.scopes import MARKERS
 from textclf.features.sequences import TermSettings, TokenBatch, spellings
+from textclf.features.shapes import MANY_DOCUMENTS, shape_of
 from textclf.features.trie import FRAGMENT, HEADER, PHRASE, Trie, keys_of
-from textclf.features.vocabulary import Vocabulary
+from textclf.features.vocabulary import Reading, Vocabulary
 from textclf.parallel import cores, in_threads
 
 
@@ -29,7 +31,11 @@ def discover(
     search = _Search(min_count, limit)
     for batch in in_threads(partial(TokenBatch.of, settings=settings), batches(items)):
         search.add(batch)
+    if settings.shapes:
+        search.reduce_to_shapes()
     search.grow_phrases(settings.ngram_range[1])
+    if settings.scopes:
+        search.grow_scopes()
     if settings.char_range:
         search.grow_fragments(settings.char_range[1])
     if settings.headers:
@@ -48,9 +54,8 @@ def discover(
 
 def _count(vocabulary: Vocabulary, pair: tuple[TokenBatch, Ints]) -> Rows:
     batch, symbols = pair
-    if vocabulary.settings.char_range:
-        batch.words = [vocabulary.words[symbol] for symbol in symbols.tolist()]
-    return vocabulary.match(batch, symbols).counts()
+    needed = symbols.tolist() if vocabulary.settings.char_range else []
+    return vocabulary.match(batch, Reading([vocabulary.words[n] for n in needed], symbols)).counts()
 
 
 @dataclass
@@ -72,6 +77,19 @@ class _Search:
         while self._batches:
             yield self._batches.pop(0)
 
+    def reduce_to_shapes(self) -> None:
+        """Forget each word that has a shape, unless many documents hold it."""
+        words = list(self.numbers)
+        shapes = [*map(shape_of, words)]
+        has_shape, holding = np.array(shapes, object).astype(np.bool_), np.zeros(len(words), int)
+        for held in in_threads(lambda pair: _held(*pair, has_shape), self._batches):
+            np.add.at(holding, held, 1)
+        for number in np.flatnonzero(has_shape & (holding < MANY_DOCUMENTS)).tolist():
+            words[number] = str(shapes[number])
+        numbers = self.numbers = {}
+        renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
+        self._batches = [(batch, renumbered[symbols]) for batch, symbols in self._batches]
+
     def grow_phrases(self, longest: int) -> None:
         counts = np.zeros(len(self.numbers), np.int64)
         for batch, symbols in self._batches:
@@ -87,6 +105,11 @@ class _Search:
         for depth in range(longest):
             keys = np.sort(self._extensions(letters.symbols, FRAGMENT, depth))
             self._grow(*_runs(keys, 1))  # Counted once a word, so `min_count` cannot apply.
+
+    def grow_scopes(self) -> None:
+        markers = np.array([self.numbers.setdefault(one, len(self.numbers)) for one in MARKERS])
+        self.trie = self.trie.grown(keys_of(PHRASE, markers))
+        self._grow_from(partial(_scoped_words, np.arange(len(self.trie))[-len(MARKERS) :]))
 
     def grow_headers(self) -> None:
         names = [symbols[batch.field_names] for batch, symbols in self._batches]
@@ -126,6 +149,27 @@ class _Search:
         if self.limit is not None and len(keys) > self.limit:
             keys = keys[np.sort(np.argsort(-counts, kind="stable")[: self.limit])]
         self.trie = self.trie.grown(keys)
+
+
+def _scoped_words(markers: Ints, batch: TokenBatch, symbols: Ints) -> Ints:
+    places = np.flatnonzero(batch.scopes)
+    keys: Ints = keys_of(markers[batch.scopes[places] - 1], symbols[batch.texts.symbols[places]])
+    return keys
+
+
+def _held(batch: TokenBatch, symbols: Ints, wanted: Bools) -> Ints:
+    """The `wanted` symbols, once for each document that has them in its text or its headers."""
+    is_wanted, keys = np.append(wanted[symbols], False), []
+    for part, bounds in (
+        (batch.texts, batch.texts.bounds),
+        (batch.fields, batch.fields.bounds[batch.field_bounds]),
+    ):
+        places = np.flatnonzero(is_wanted.take(part.symbols))
+        keys.append(
+            keys_of(np.searchsorted(bounds, places, "right"), symbols[part.symbols[places]])
+        )
+    held: Ints = np.unique(np.concatenate(keys)) & 0x7FFFFFFF
+    return held
 
 
 def _sorted_in_place(keys: Ints) -> Ints:

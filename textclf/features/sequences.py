@@ -11,6 +11,8 @@ import numpy as np
 
 from textclf.core.rows import Ints
 from textclf.document import Document
+from textclf.features.scopes import scopes
+from textclf.features.shapes import is_shape
 from textclf.features.tokens import END, Sequences, code_points, tokenize
 
 
@@ -23,6 +25,8 @@ class TermSettings:
     headers: bool = False
     lowercase: bool = True
     stop_words: frozenset[str] = frozenset()
+    shapes: bool = False  # Rare addresses, numbers and keys count as their shapes.
+    scopes: bool = False  # A word after `not` or before `but` is also a term of its own.
 
 
 @dataclass
@@ -33,6 +37,7 @@ class TokenBatch:
     field_names: Ints
     field_bounds: Ints  # Which fields are each document's.
     spans: Ints
+    scopes: Ints  # For each token of the texts; empty if not wanted.
 
     @classmethod
     def of(
@@ -41,16 +46,20 @@ class TokenBatch:
         headers = [(document.headers or ()) if settings.headers else () for document in documents]
         fields = list(chain.from_iterable(headers))
         texts = [*(document.text for document in documents), *map(itemgetter(1), fields)]
-        tokens = tokenize(texts, settings.lowercase, settings.stop_words, spans)
+        tokens = tokenize(
+            texts, settings.lowercase, settings.stop_words, spans, len(documents) * settings.shapes
+        )
         names = list(map(itemgetter(0), fields))
         numbers = dict(zip(dict.fromkeys(names), count(len(tokens.words))))
+        bodies = tokens.sequences.part(0, len(documents))
         return cls(
             [*tokens.words, *numbers],
-            tokens.sequences.part(0, len(documents)),
+            bodies,
             tokens.sequences.part(len(documents), len(texts)),
             np.fromiter(map(numbers.__getitem__, names), np.int32, len(names)),
             np.cumsum([0, *map(len, headers)]),
             tokens.spans[: tokens.sequences.bounds[len(documents)]],
+            scopes(tokens.words, bodies) if settings.scopes else np.zeros(0, np.int8),
         )
 
     def stretches(self, owners: Ints, starts: Ints, stops: Ints) -> "Stretches":
@@ -90,8 +99,9 @@ class Stretches(NamedTuple):
 
 
 def spellings(words: Sequence[str]) -> Sequences:
-    """Each word as its characters, with a space on either side to mark its ends."""
-    symbols = code_points("".join([f" {word} \n" for word in words])).astype(np.int32)
+    """Each word but a shape as its characters, with a space on either side to mark its ends."""
+    lines = ["\n" if is_shape(word) else f" {word} \n" for word in words]
+    symbols = code_points("".join(lines)).astype(np.int32)
     ends = np.flatnonzero(symbols == ord("\n"))
     symbols[ends] = END
     return Sequences(symbols, np.append(0, ends + 1))

@@ -1,11 +1,14 @@
 """A vocabulary with its weighting: all that it takes to turn documents into a block's rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.features.batches import Batch
+from textclf.features.familiarity import FEW_WORDS, NO_WORDS, NOTHING, Familiarity
+from textclf.features.trie import HEADER
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting
 
@@ -16,6 +19,7 @@ class Terms:
     weighting: Weighting
     document_counts: Ints  # How many training documents hold each term.
     reach: int | None = None  # If set, only this many characters of a text are read.
+    coverage: float = 1.0  # The share of the training texts' words that pruning left.
 
     def counts(self, batch: Batch) -> Rows:
         return batch.within(self.reach).counts(self.vocabulary)
@@ -23,11 +27,20 @@ class Terms:
     def rows(self, batch: Batch) -> Rows:
         return batch.shared(self, lambda: self.weighting.apply(self.counts(batch)))
 
-    def known(self, batch: Batch) -> Bools:
-        known: Bools = (
-            self.rows(batch).dot(np.ones((len(self.vocabulary), 1), np.float32))[:, 0] > 0
-        )
-        return known
+    def known(self, batch: Batch) -> Floats:
+        """One of the levels in `familiarity`. A known header is worth a few words."""
+        levels = self._familiarity.levels(batch.within(self.reach))
+        if len(doubted := np.flatnonzero(levels == NO_WORDS)):
+            some = self.rows(batch).take(doubted)
+            kinds = self.vocabulary.kinds_and_lengths[0][some.columns[some.values != 0]]
+            owners = np.repeat(doubted, np.diff(some.bounds))[some.values != 0]
+            levels[doubted] = NOTHING
+            np.maximum.at(levels, owners, np.where(kinds == HEADER, FEW_WORDS, NO_WORDS))
+        return levels
+
+    @cached_property
+    def _familiarity(self) -> Familiarity:
+        return Familiarity(self.vocabulary, self.document_counts, self.coverage)
 
     def with_scales(self, scales: Floats) -> "Terms":
         return replace(self, weighting=replace(self.weighting, scales=scales))
@@ -35,4 +48,6 @@ class Terms:
     def narrowed(self, kept: Bools) -> "Terms":
         weighting = replace(self.weighting, scales=self.weighting.scales[kept])
         vocabulary = self.vocabulary.narrowed(kept)
-        return Terms(vocabulary, weighting, self.document_counts[kept], self.reach)
+        uses = self.document_counts * self.vocabulary.is_single_word
+        coverage = self.coverage * float(uses[kept].sum() / max(uses.sum(), 1))
+        return Terms(vocabulary, weighting, self.document_counts[kept], self.reach, coverage)

@@ -16,9 +16,11 @@ from textclf.features.characters import (
     MARK,
     PUNCTUATION,
     SPACE,
+    UNJOINED,
     kinds_covering,
 )
 from textclf.features.disguises import undisguised
+from textclf.features.shapes import with_whole_addresses
 
 LONGEST_WORD = 48
 LONGEST_RUN = 3  # "!!!!!" is "!!!".
@@ -52,10 +54,18 @@ class Tokens:
 
 
 def tokenize(
-    texts: Sequence[str], lowercase: bool = True, skip: Collection[str] = (), spans: bool = False
+    texts: Sequence[str],
+    lowercase: bool = True,
+    skip: Collection[str] = (),
+    spans: bool = False,
+    addresses: int = 0,
 ) -> Tokens:
+    """In the first `addresses` texts, a mail address is one token."""
     points = code_points("".join(texts))
     stops = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
+    kinds = kinds_covering(points)
+    if addresses:
+        points = with_whole_addresses(points, kinds, stops[:addresses])
     symbols = np.empty(len(points) + len(texts), np.int32)
     bounds = np.zeros(len(texts) + 1, np.int64)
     places = np.zeros((len(symbols) if spans else 0, 2), np.int64)
@@ -64,7 +74,7 @@ def tokenize(
     while length < 0:  # Too many distinct words for the table: try a larger one.
         table = np.zeros((1 << bits, 3), np.int32)
         length = _scan.sized(2 * len(points))(
-            *(points, kinds_covering(points), stops, _MULTIPLIER, table, bits),
+            *(points, kinds, stops, _MULTIPLIER, table, bits),
             *(symbols, bounds, places, spelled),
         )
         bits += 2
@@ -73,9 +83,9 @@ def tokenize(
     return _without(tokens, skip) if skip else tokens
 
 
-def words_in(text: str, lowercase: bool = True) -> list[str]:
+def words_in(text: str, lowercase: bool = True, addresses: bool = False) -> list[str]:
     """One text's tokens, in order."""
-    tokens = tokenize([text], lowercase)
+    tokens = tokenize([text], lowercase, addresses=addresses)
     return [tokens.words[symbol] for symbol in tokens.sequences.symbols[:-1]]
 
 
@@ -89,7 +99,7 @@ def _tidied(spelled: Ints, lowercase: bool) -> list[str]:
     if not lines.isascii():
         ends, cased = np.flatnonzero(spelled == ord("\n")), lines.split("\n")
         for number in set(np.searchsorted(ends, np.flatnonzero(spelled > 127)).tolist()):
-            word = undisguised(cased[number])
+            word = undisguised(cased[number].translate(UNJOINED))
             word = unicodedata.normalize("NFKC", word.lower() if lowercase else word).replace(
                 " ", ""
             )

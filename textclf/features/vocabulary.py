@@ -1,5 +1,6 @@
 """The terms that a model knows: finding them in documents, and naming them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,22 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
+from textclf.features.characters import UNSPACED
+from textclf.features.scopes import MARKERS, NEGATED
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch, spellings
+from textclf.features.shapes import is_shape, stand_ins
 from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
 
 FRAGMENT_PREFIX = "chars:"
+
+
+def as_written(term: str) -> str:
+    """A term's name for people: `not … good`, and no spaces in a script that has none."""
+    if not term.isascii():
+        term = re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", term)
+    first, _, rest = term.partition(" ")
+    return {MARKERS[0]: f"not … {rest}", MARKERS[1]: f"{rest} … but"}.get(first, term)
 
 
 class Hits(NamedTuple):
@@ -22,6 +34,13 @@ class Hits(NamedTuple):
 
     nodes: Ints
     bounds: Ints
+
+
+class Reading(NamedTuple):
+    """What a vocabulary takes a batch's words for, and its symbols for those."""
+
+    words: Sequence[str]
+    symbols: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +73,18 @@ class Vocabulary:
         roots, depths = self.trie.roots_and_depths
         return roots[self.nodes], depths[self.nodes]
 
+    @property
+    def is_single_word(self) -> Bools:
+        return np.asarray(self.trie.parents[self.nodes] == PHRASE)
+
+    @cached_property
+    def word_columns(self) -> Ints:
+        """The column of each symbol as a single word, or NONE; and one more NONE at the end."""
+        columns = np.full(len(self.words) + 1, NONE, np.int32)
+        nodes = np.flatnonzero(self.trie.parents == PHRASE)
+        columns[self.trie.symbols[nodes]] = self.columns[nodes]
+        return columns
+
     def names(self, columns: Ints | None = None) -> list[str]:
         """Terms as text: `not good`, `chars: goo` or `from:example`."""
         nodes = self.nodes if columns is None else self.nodes[columns]
@@ -81,6 +112,19 @@ class Vocabulary:
     def symbols_of(self, words: Sequence[str]) -> Ints:
         return np.fromiter(map(self._symbols.get, words, repeat(NONE)), np.int32, len(words))
 
+    def read(self, words: Sequence[str]) -> "Reading":
+        """With shapes, an unknown word is read as the first of its stand-ins that is known."""
+        symbols, known = self.symbols_of(words), self._symbols
+        if not self.settings.shapes:
+            return Reading(words, symbols)
+        words = list(words)
+        for number in np.flatnonzero(symbols == NONE).tolist():
+            for other in stand_ins(words[number]):
+                if other in known or is_shape(other):
+                    words[number], symbols[number] = other, known.get(other, NONE)
+                    break
+        return Reading(words, symbols)
+
     def columns_of(self, other: "Vocabulary") -> Ints:
         """This vocabulary's column for each of the other's terms, or NONE."""
         roots, depths = other.trie.roots_and_depths
@@ -97,12 +141,15 @@ class Vocabulary:
         """For each word, the sum of the rows of `values` for the fragments in it."""
         if not self.settings.char_range:
             return np.zeros((len(words), values.shape[1]))
+        return self.fragments_in(words).dot(values)
+
+    def fragments_in(self, words: Sequence[str]) -> Rows:
         nodes, bounds = self._fragment_hits(words)
         columns = self.columns[nodes.T.ravel()]
         found = columns != NONE
         bounds = np.append(0, np.cumsum(found))[bounds * len(nodes)]
         ones = np.ones(bounds[-1], np.float32)
-        return Rows(ones, columns[found].view(np.uint32), bounds, len(self)).dot(values)
+        return Rows(ones, columns[found].view(np.uint32), bounds, len(self))
 
     def _fragment_hits(self, words: Sequence[str]) -> Hits:
         sizes = self.settings.char_range
@@ -118,12 +165,19 @@ class Vocabulary:
     def _hits(self, sequences: Sequences, roots: Ints | int, depth: int) -> Hits:
         return Hits(self.trie.walk(sequences.symbols, roots, depth), sequences.bounds)
 
-    def match(self, batch: TokenBatch, symbols: Ints | None = None) -> "Matches":
-        """`symbols` is this vocabulary's number for each of the batch's words, if known already."""
-        symbols = self.symbols_of(batch.words) if symbols is None else symbols
-        phrases = self._hits(batch.texts.renamed(symbols), PHRASE, self.settings.ngram_range[1])
-        headers = self._header_hits(batch, symbols)
-        return Matches(self, batch, phrases, self._fragment_hits(batch.words), headers)
+    def match(self, batch: TokenBatch, reading: Reading) -> "Matches":
+        words, symbols = reading
+        texts = batch.texts.renamed(symbols)
+        phrases = self._hits(texts, PHRASE, self.settings.ngram_range[1])
+        headers, scoped = self._header_hits(batch, symbols), self._scoped(batch.scopes, texts)
+        phrases.nodes[0, np.flatnonzero(batch.scopes == NEGATED)] = NONE  # `not good` is not good.
+        return Matches(self, batch, phrases, self._fragment_hits(words), headers, scoped)
+
+    def _scoped(self, scopes: Ints, texts: Sequences) -> Ints:
+        nodes, places = np.full((1, len(scopes)), NONE, np.int32), np.flatnonzero(scopes)
+        markers = self.trie.children(PHRASE, self.symbols_of(MARKERS))
+        nodes[0, places] = self.trie.children(markers[scopes[places] - 1], texts.symbols[places])
+        return nodes
 
 
 class Matches(NamedTuple):
@@ -134,13 +188,16 @@ class Matches(NamedTuple):
     phrases: Hits  # In the texts.
     fragments: Hits  # In the distinct words.
     headers: Hits
+    scoped: Ints  # Like the first row of `phrases.nodes`; or empty.
 
     def counts(self, stretches: Stretches | None = None) -> Rows:
         """A row for each document, or else for each stretch with its document's headers."""
-        vocabulary, batch, phrases, words, headers = self
+        vocabulary, batch, phrases, words, headers, scoped = self
         owners, starts, stops = stretches or Stretches.whole(batch)
         fields = headers.bounds[owners], headers.bounds[owners + 1]
-        work = int((stops - starts).sum() * len(phrases.nodes) + (fields[1] - fields[0]).sum())
+        work = int(
+            (stops - starts).sum() * (len(phrases.nodes) + 1) + (fields[1] - fields[0]).sum()
+        )
         if vocabulary.settings.char_range:
             lengths = np.append(
                 0, np.append(np.diff(words.bounds), 0)[batch.texts.symbols].cumsum()
@@ -150,7 +207,16 @@ class Matches(NamedTuple):
         values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
         bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(vocabulary), np.int32)
         _collect.sized(work)(
-            *(phrases.nodes, starts, stops, headers.nodes, *fields, *words, batch.texts.symbols),
+            *(
+                phrases.nodes,
+                scoped,
+                starts,
+                stops,
+                headers.nodes,
+                *fields,
+                *words,
+                batch.texts.symbols,
+            ),
             *(vocabulary.columns, places, values, columns, bounds),
         )
         return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(vocabulary))
@@ -159,6 +225,7 @@ class Matches(NamedTuple):
 @Kernel
 def _collect(
     phrases: Ints,
+    scoped: Ints,
     starts: Ints,
     stops: Ints,
     headers: Ints,
@@ -173,7 +240,7 @@ def _collect(
     columns: Ints,
     bounds: Ints,
 ) -> None:
-    """Count each document's hits: its phrases, its headers, then each of its tokens' fragments.
+    """Count each document's scoped words, phrases and headers, then its tokens' fragments.
 
     `places` holds, for each column, one past where it was last written.
     """
@@ -181,8 +248,10 @@ def _collect(
     for row in range(len(bounds) - 1):
         first, row_start = starts[row], size
         token_count = stops[row] - first if len(word_bounds) > 1 else 0
-        for piece in range(-2, token_count):
-            if piece == -2:
+        for piece in range(-3, token_count):
+            if piece == -3:
+                hits, start, stop = scoped, first, min(stops[row], scoped.shape[1])
+            elif piece == -2:
                 hits, start, stop = phrases, first, stops[row]
             elif piece == -1:
                 hits, start, stop = headers, header_starts[row], header_stops[row]

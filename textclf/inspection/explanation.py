@@ -8,6 +8,8 @@ import numpy as np
 
 from textclf.document import TANGLED, Document
 from textclf.features.batches import Batch
+from textclf.features.familiarity import NOTHING
+from textclf.inspection.colours import GREY, colours_of
 from textclf.inspection.frames import Tabular
 from textclf.model import Model
 from textclf.model.block import Credit
@@ -43,6 +45,9 @@ class Explanation(Tabular):
     contributions: list[Contribution]
     text: str = field(repr=False)
     pushes: list[tuple[int, int, float]] = field(repr=False)  # Start, stop, share of the score.
+    probabilities: dict[Any, float] = field(repr=False)
+    thresholds: dict[Any, float] = field(repr=False)  # Of the labels that have one.
+    colours: tuple[str, str] = field(repr=False)  # For `label`, and against it.
     passage: tuple[int, int] | None = None  # If set, only this part of the text was judged.
     others: list["Explanation"] = field(default_factory=list)  # For the rest of several labels.
 
@@ -58,10 +63,10 @@ class Explanation(Tabular):
         yield text[done:] + (" ..." if len(text) < len(self.text) else ""), 0.0
 
     def as_dict(self) -> dict[str, object]:
-        names = "id prediction label against probability known score bias passage"
+        names = "id prediction label against probability probabilities known score bias passage"
         shares = [{"term": term, "value": value} for term, value, _ in self.contributions]
         plain = {name: getattr(self, name) for name in names.split()} | {"contributions": shares}
-        return plain | ({"others": [one.as_dict() for one in self.others]} if self.others else {})
+        return plain | {"others": [one.as_dict() for one in self.others]}
 
     def _records(self) -> list[dict[str, Any]]:
         return [
@@ -71,14 +76,12 @@ class Explanation(Tabular):
         ]
 
     def highlighted(self, limit: int | None = None) -> "Markup":
-        """HTML: blue pushes toward the prediction, and orange away from it."""
+        """HTML: each word in the colour of the label that it pushes toward."""
         from markupsafe import Markup
 
         mark = Markup('<mark style="color:inherit;background:rgba({},{:.2f})">{}</mark>')
         return Markup().join(
-            mark.format("60,140,255" if push > 0 else "255,130,20", 0.1 + abs(push) / 2, piece)
-            if push
-            else piece
+            mark.format(self.colours[push < 0], 0.1 + abs(push) / 2, piece) if push else piece
             for piece, push in self.pieces(limit)
         )
 
@@ -86,12 +89,18 @@ class Explanation(Tabular):
         from markupsafe import Markup
 
         layout = Markup(
-            '<div class="tex2jax_ignore mathjax_ignore"><p>{}<b>{}</b> ({:.1%}), against {}</p>'
+            '<div class="tex2jax_ignore mathjax_ignore"><p>{}<b>{}</b> ({}), against {}</p>'
             '<p style="white-space:pre-wrap">{}</p></div>'
         )
         note = "No text. " if self.prediction is None else "Unsure. " * (self.prediction == UNSURE)
         return "".join(
-            layout.format(note, one.label, one.probability, one.against, one.highlighted())
+            layout.format(
+                note,
+                one.label,
+                f"{min(one.probability, 0.999):.1%}",
+                one.against,
+                one.highlighted(),
+            )
             for one in (self, *self.others)
         )
 
@@ -113,13 +122,14 @@ def explain(model: Model, document: Document, label: int | None = None) -> Expla
 def _explain_label(model: Model, batch: Batch, verdicts: Verdicts, label: int) -> Explanation:
     (document,), (logits,) = verdicts.documents, verdicts.logits
     direction, against = 1.0 * (np.arange(len(logits)) == label), f"not {model.labels[label]}"
+    colours, rival = [*colours_of(model.names), GREY], -1
     if not model.decision.several:
         rival = int(np.where(direction, -np.inf, logits).argmax())
         direction[rival], against = -1, model.labels[rival]
     credit, score = Credit(), float(logits @ direction)
     if penalty := float(model.penalties([document])[0] @ direction):
         credit.terms[":".join(TANGLED), True] += penalty
-    if model.known(batch)[0]:
+    if model.known(batch)[0] > NOTHING:
         model.credit(batch, direction, credit)
     else:
         credit.bias = score - penalty
@@ -139,6 +149,9 @@ def _explain_label(model: Model, batch: Batch, verdicts: Verdicts, label: int) -
         contributions=sorted(shares, key=lambda share: -share.value),
         text=f"{document.text}\n{document.hidden}" if is_hidden else document.text,
         pushes=_apart(credit.spans),
+        probabilities=dict(zip(model.labels, verdicts.probabilities[0].tolist(), strict=True)),
+        thresholds={model.labels[n]: level for n, level in model.decision.thresholds.items()},
+        colours=(colours[label], colours[rival]),
         passage=None if passage == (0, len(document.text)) else passage,
     )
 

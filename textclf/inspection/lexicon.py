@@ -1,56 +1,23 @@
 """A model's weights as words that a person can read."""
 
+import heapq
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from textclf.core.network import contrasted
 from textclf.core.rows import Bools, Floats, Ints
-from textclf.features.characters import as_written
+from textclf.features.characters import UNSPACED
 from textclf.features.terms import Terms
 from textclf.features.tokens import words_in
 from textclf.features.trie import HEADER, NONE, PHRASE
-from textclf.features.vocabulary import FRAGMENT_PREFIX, Vocabulary
-from textclf.inspection.frames import Tabular
+from textclf.features.vocabulary import Vocabulary, as_written
+from textclf.inspection.ranking import Term, TopWords, listed, ranked, strengths
 from textclf.model.block import TermEffects
-
-HEADER_NAME = re.compile(r"^[\w-]+:(?=.)")
-
-
-class Term(NamedTuple):
-    label: Any
-    term: str
-    weight: float  # Positive points to `label`.
-    documents: int | None = None  # How many training documents hold it.
-
-
-class TopWords(list[Term], Tabular):
-    def _records(self) -> list[dict[str, Any]]:
-        return [term._asdict() for term in self]
-
-
-def is_readable(term: str) -> bool:
-    """Whether a term is all words or emoji, with no punctuation or bare number."""
-    return all(
-        any(c.isalpha() or unicodedata.category(c) == "So" for c in word) and word != "\ufffd"
-        for word in term.split(" ")
-    )
-
-
-def ranked(strengths: Floats, names: Callable[[Ints], list[str]]) -> Iterator[tuple[int, str]]:
-    """Columns and names of the readable terms, strongest first, while above zero."""
-    columns = np.flatnonzero(strengths > 0)
-    columns = columns[np.argsort(-strengths[columns])]
-    for start in range(0, len(columns), 200):
-        some = columns[start : start + 200]
-        for column, name in zip(some.tolist(), names(some), strict=True):
-            if not name.startswith(FRAGMENT_PREFIX) and is_readable(HEADER_NAME.sub("", name)):
-                yield column, as_written(name)
 
 
 @dataclass
@@ -66,12 +33,37 @@ class Shelf:
     def of(cls, terms: Terms, weights: Floats) -> "Shelf":
         vocabulary = terms.vocabulary
         if vocabulary.settings.char_range:
-            kinds, lengths = vocabulary.kinds_and_lengths
-            words = np.flatnonzero((kinds == PHRASE) & (lengths == 1))
+            words = np.flatnonzero(vocabulary.is_single_word)
             weights[words] += vocabulary.fragment_sums(vocabulary.names(words), weights)
         return cls(vocabulary, weights, terms.document_counts, np.ones(len(weights), np.bool_))
 
-    def ranked(self, strengths: Floats, kind: int) -> Iterator[tuple[int, str]]:
+    def in_whole_words(self, weights: Floats) -> Floats:
+        """In a script with no spaces, a character's weight goes to the pair it is mostly in."""
+        characters, pairs = self._usual_pairs
+        moved = weights.copy()
+        np.add.at(moved, pairs, weights[characters])
+        moved[characters] = 0
+        return moved
+
+    @cached_property
+    def _usual_pairs(self) -> tuple[Ints, Ints]:
+        vocabulary, unspaced = self.vocabulary, re.compile(f"[{UNSPACED}]").match
+        is_solo = np.array(
+            [not word.isascii() and bool(unspaced(word)) for word in vocabulary.words]
+        )
+        kinds, lengths = vocabulary.kinds_and_lengths
+        pairs = np.flatnonzero((kinds == PHRASE) & (lengths == 2) & is_solo.any())
+        if not len(pairs):
+            return pairs, pairs
+        pairs = pairs[np.argsort(-self.documents[pairs], kind="stable")]
+        symbols = vocabulary.trie.paths(vocabulary.nodes[pairs])
+        columns = vocabulary.word_columns[symbols]
+        is_usual = (2 * self.documents[pairs, None] >= self.documents[columns]) & (columns != NONE)
+        is_usual &= is_solo[symbols].all(axis=1, keepdims=True)
+        characters, first = np.unique(columns[is_usual], return_index=True)
+        return characters, pairs[np.nonzero(is_usual)[0][first]]
+
+    def ranked(self, strengths: Floats, kind: int) -> Iterator[tuple[float, int, str]]:
         is_kind = self.vocabulary.kinds_and_lengths[0] == kind
         return ranked(strengths * (self.listed & is_kind), self.vocabulary.names)
 
@@ -98,23 +90,35 @@ class Lexicon:
                 later.listed &= ~shared
 
     def top(
-        self, index: int, count: int, headers: bool = False, min_documents: int = 1
+        self,
+        index: int,
+        count: int,
+        headers: bool = False,
+        sort: str = "influence",
+        least: int = 1,
+        allowed: Callable[[str], bool] | None = None,
     ) -> TopWords:
-        label, found = self.labels[index], []
-        for shelf in self.shelves:
-            weights = shelf.weights[:, index] * (shelf.documents >= min_documents)
-            for column, name in islice(shelf.ranked(weights, HEADER if headers else PHRASE), count):
-                found.append(
-                    Term(label, name, float(weights[column]), int(shelf.documents[column]))
+        """`least` is how many documents must hold a term."""
+
+        def best(shelf: Shelf) -> Iterator[tuple[float, Term]]:
+            weights, documents = shelf.weights[:, index], shelf.documents
+            weights = shelf.in_whole_words(weights) if sort == "influence" else weights
+            own = strengths(weights, documents, sort, least)
+            for strength, at, name in shelf.ranked(own, HEADER if headers else PHRASE):
+                yield (
+                    strength,
+                    Term(self.labels[index], name, float(weights[at]), int(documents[at])),
                 )
-        return TopWords(sorted(found, key=lambda term: -term.weight)[:count])
 
-    def tops(self, labels: Iterable[int], count: int, headers: bool = False) -> list[Term]:
-        return [term for label in labels for term in self.top(label, count, headers)]
+        merged = heapq.merge(*map(best, self.shelves), key=lambda pair: -pair[0])
+        terms = (term for _, term in merged if not allowed or allowed(term.term))
+        return listed(terms, count, fold=sort == "influence")
 
-    def find(self, phrase: str, count: int, label: int | None = None) -> list[Term]:
+    def find(
+        self, phrase: str, count: int, label: int | None = None, sort: str = "influence"
+    ) -> TopWords:
         """The phrase itself, then the strongest terms that have it in them."""
-        words = words_in(phrase)
+        words = words_in(phrase, addresses=True)
         wanted, found = " ".join(words), []
         for shelf in self.shelves:
             columns = _holding(shelf.vocabulary, words)
@@ -127,8 +131,8 @@ class Lexicon:
             # An unseen word still has a weight, if the model knows pieces of it.
             weights = sum(s.vocabulary.fragment_sums(words, s.weights)[0] for s in self.shelves)
             found += [self._term(wanted, np.asarray(weights), 0, label)] * bool(np.any(weights))
-        found.sort(key=lambda term: (term.term != as_written(wanted), -abs(term.weight)))
-        return found[:count]
+        found.sort(key=lambda term: (term.term != as_written(wanted), -abs(getattr(term, sort))))
+        return TopWords(found[:count])
 
     def _term(self, name: str, weights: Floats, documents: int, label: int | None) -> Term:
         index = int(weights.argmax()) if label is None else label

@@ -18,6 +18,7 @@ class Score:
     is_spam: bool
     points: float  # To one decimal, and at least REQUIRED_POINTS exactly when `is_spam`.
     probability: float
+    unsure: str = ""  # Why the model gave no verdict, if it gave none.
 
     def header_lines(self) -> list[str]:
         status = (
@@ -27,7 +28,8 @@ class Score:
             f"X-Spam-Checker-Version: textclf {__version__}",
             *["X-Spam-Flag: YES"] * self.is_spam,  # Some clients take any value for a yes.
             "X-Spam-Level: " + "*" * min(int(self.points), MOST_STARS),
-            f"X-Spam-Status: {status} probability={self.probability:.4f}",
+            f"X-Spam-Status: {status} probability={self.probability:.4f}"
+            + f' unsure="{self.unsure}"' * bool(self.unsure),
         ]
 
 

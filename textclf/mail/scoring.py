@@ -27,10 +27,13 @@ def score_mail(model: Model, mail: Document) -> Score:
     verdicts = model.judge([mail])
     flags = as_flags(verdicts.choices, len(model.labels))[0]
     is_spam = bool(flags[spam] and not verdicts.unsure[0]) and not mail.is_blank
+    probability = float(verdicts.probabilities[0, spam])
+    if not verdicts.known[0]:
+        return Score(False, 0.0, probability, "too few known words")
     logits, threshold = verdicts.logits[0], model.decision.thresholds.get(spam, 0.5)
     rival = 0 if model.decision.several else np.delete(logits, spam).max()
     lead = logits[spam] - rival - log_odds(threshold)
     points = round(REQUIRED_POINTS + float(lead) / math.log(2), 1) + 0.0
     # Exim goes by the points and spamc by the verdict, so rounding must not part them.
     points = max(points, REQUIRED_POINTS) if is_spam else min(points, REQUIRED_POINTS - 0.1)
-    return Score(is_spam, points, float(verdicts.probabilities[0, spam]))
+    return Score(is_spam, points, probability, "not likely enough" * bool(verdicts.unsure[0]))

@@ -48,7 +48,8 @@ class Block(ABC):
 
     @abstractmethod
     def known(self, batch: Batch) -> Numbers:
-        """Whether it knows anything about each document."""
+        """Whether it knows each document well enough to judge; or a level in between, from
+        `features.familiarity`."""
 
     @abstractmethod
     def credit(self, batch: Batch, direction: Floats, credit: Credit) -> None:

@@ -1,7 +1,7 @@
 """A trained model: a weighted sum of blocks, a calibration and a decision."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any
@@ -9,15 +9,17 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from textclf.core.calibration import Calibration
+from textclf.core.network import softmax
 from textclf.core.rows import Bools, Floats, Ints, Numbers
 from textclf.document import Document, as_document
 from textclf.features.batches import Batch, batches
+from textclf.features.familiarity import ENOUGH, FEW_WORDS, NOTHING
 from textclf.features.terms import Terms
 from textclf.files import PathLike, replacing
 from textclf.labels import as_label, find_label
 from textclf.model import guards, storage
 from textclf.model.block import Block, Credit, TermEffects
-from textclf.model.decision import Decision, positive_index, spam_index
+from textclf.model.decision import SPAM_THRESHOLD, Decision, positive_index, spam_index
 from textclf.model.fingerprint import Fingerprint
 from textclf.model.verdicts import Prediction, Verdicts
 from textclf.outputs import MODEL, check_output
@@ -27,7 +29,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from textclf.inspection.explanation import Explanation
-    from textclf.inspection.lexicon import Lexicon, TopWords
+    from textclf.inspection.lexicon import Lexicon
+    from textclf.inspection.ranking import TopWords
 
 Texts = Iterable[str | Document]
 
@@ -43,6 +46,7 @@ class Model:
     decision: Decision = field(default_factory=Decision)
     info: dict[str, Any] = field(default_factory=dict)
     fingerprints: Sequence[Fingerprint] = ()
+    sources: Collection[str] = ()  # The files that it came from. What it writes is as private.
 
     def __repr__(self) -> str:
         return f"<textclf.Model: {len(self.labels)} labels, {self.term_count:,} terms>"
@@ -75,9 +79,11 @@ class Model:
 
         return explain(self, as_document(text), None if label is None else self.index(label))
 
-    def top_words(self, label: object, top: int = 20, headers: bool = False) -> "TopWords":
+    def top_words(
+        self, label: object, top: int = 20, headers: bool = False, sort: str = "influence"
+    ) -> "TopWords":
         """The words and phrases, or else the header features, that point most to `label`."""
-        return self.lexicon.top(self.index(label), top, headers)
+        return self.lexicon.top(self.index(label), top, headers, sort)
 
     def describe(self) -> dict[str, Any]:
         """What `textclf info` shows."""
@@ -92,7 +98,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         check_output(path, MODEL)
-        with replacing(path) as file:
+        with replacing(path, self.sources) as file:
             file.write(self.as_bytes())
 
     # Its labels and its decision.
@@ -131,8 +137,13 @@ class Model:
     def judge(self, documents: Sequence[Document], batch: Batch | None = None) -> Verdicts:
         """`batch` is what `as_judged` makes of the documents."""
         batch = self.as_judged(documents) if batch is None else batch
-        known, prior = self.known(batch) > 0, self.decision.prior_logits(self.prior)
-        logits = np.where(known[:, None], self.logits(batch), prior) + self.penalties(documents)
+        levels, prior = self.known(batch), self.decision.prior_logits(self.prior)
+        logits = np.where(levels[:, None] > NOTHING, self.logits(batch), prior)
+        logits += self.penalties(documents)
+        known = levels >= ENOUGH
+        if self.looks_at_passages:  # Else gibberish would get any spam through.
+            is_spam = softmax(logits)[:, self.spam] >= SPAM_THRESHOLD
+            known |= is_spam & (levels >= FEW_WORDS)
         return Verdicts(documents, self.labels, logits, known, self.decision)
 
     @property

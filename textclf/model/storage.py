@@ -90,7 +90,10 @@ def _from_format_1(about: dict[str, Any]) -> dict[str, Any]:
     thresholds = [None] * len(about["labels"])
     thresholds[positive_index(about["labels"])] = about["threshold"]
     return about | {
-        "blocks": [scorer | {"kind": "terms"} for scorer in about["scorers"]],
+        "blocks": [
+            scorer | {"kind": "terms", "shapes": False, "scopes": False, "coverage": 1}
+            for scorer in about["scorers"]
+        ],
         "weights": [about["slope"]] * len(about["scorers"]),
         "damping": 0,
         "decision": vars(Decision()) | {"thresholds": thresholds},

@@ -8,9 +8,9 @@ import numpy as np
 from textclf.core.network import Network
 from textclf.core.rows import Floats, Ints, Numbers
 from textclf.features.batches import Batch
-from textclf.features.characters import as_written
 from textclf.features.terms import Terms
 from textclf.features.trie import HEADER, NONE, PHRASE
+from textclf.features.vocabulary import as_written
 from textclf.model import term_storage
 from textclf.model.archive import Folder
 from textclf.model.block import Block, Credit, TermEffects
@@ -46,18 +46,21 @@ class TermBlock(Block, kind="terms"):
     def _place(self, batch: Batch, each_time: Floats, credit: Credit) -> None:
         """A phrase's share is split evenly among its tokens. A fragment's goes to its word."""
         vocabulary = self.terms.vocabulary
-        _, tokens, phrases, *_ = batch.matches(vocabulary)
+        _, tokens, phrases, _, _, scoped = batch.matches(vocabulary)
         _, (start,), (stop,) = batch.stretches(tokens)
         symbols, pushes = tokens.texts.symbols[start:stop], np.zeros(stop - start)
+        if scoped.size:
+            pushes += each_time[vocabulary.columns[scoped[0, start:stop]]]
         for length, nodes in enumerate(phrases.nodes[: stop - start], 1):
             shares = each_time[vocabulary.columns[nodes[start : stop - length + 1]]]
             pushes += np.convolve(shares, np.full(length, 1 / length))
         if vocabulary.settings.char_range:
-            by_word = vocabulary.fragment_sums(tokens.words, each_time[:NONE, None])[symbols, 0]
+            words = batch.reading(vocabulary).words
+            by_word = vocabulary.fragment_sums(words, each_time[:NONE, None])[symbols, 0]
             pushes += by_word
             for word, total in enumerate(np.bincount(symbols, by_word).tolist()):
                 if total:
-                    credit.terms[tokens.words[word], False] += total
+                    credit.terms[words[word], False] += total
         spans = batch.spans(tokens)[start:stop].tolist()
         for (first, last), push in zip(spans, pushes.tolist(), strict=True):
             credit.spans[first, last] += push

@@ -22,10 +22,13 @@ def save_terms(terms: Terms, folder: Folder) -> None:
         ngram_range=vocabulary.settings.ngram_range,
         char_range=vocabulary.settings.char_range,
         headers=vocabulary.settings.headers,
+        shapes=vocabulary.settings.shapes,
+        scopes=vocabulary.settings.scopes,
         frequency=weighting.frequency,
         unit_length=weighting.unit_length,
         padding=weighting.padding,
         reach=terms.reach,
+        coverage=terms.coverage,
     )
     words = "".join([f"{word}\n" for word in vocabulary.words]).encode()
     folder.put("words", np.frombuffer(words, np.uint8))
@@ -43,14 +46,16 @@ def load_terms(folder: Folder) -> Terms:
         return earlier
     vocabulary = _vocabulary(folder)
     check(about["frequency"] in ("presence", "count", "log"), "weighting")
-    check(0 <= about["padding"] < np.inf, "padding")
+    check(0 <= about["padding"] < np.inf and 0 <= about["coverage"] <= 1, "settings")
     check(about["reach"] is None or isinstance(about["reach"], int), "reach")
     scales = folder.array("scales", np.float32, len(vocabulary))
     weighting = Weighting(
         scales, about["frequency"], bool(about["unit_length"]), float(about["padding"])
     )
     counts = folder.array("document_counts", np.int32, len(vocabulary))
-    terms = folder.shared[folder.prefix] = Terms(vocabulary, weighting, counts, about["reach"])
+    terms = folder.shared[folder.prefix] = Terms(
+        vocabulary, weighting, counts, about["reach"], float(about["coverage"])
+    )
     return terms
 
 
@@ -68,7 +73,13 @@ def _vocabulary(folder: Folder) -> Vocabulary:
     is_character = trie.roots_and_depths[0] == FRAGMENT
     check((symbols < np.where(is_character, 0x110000, len(words))).all(), "symbols")
     char_range = about["char_range"] and _sizes(*about["char_range"])
-    settings = TermSettings(_sizes(*about["ngram_range"]), char_range, bool(about["headers"]))
+    settings = TermSettings(
+        _sizes(*about["ngram_range"]),
+        char_range,
+        bool(about["headers"]),
+        shapes=bool(about["shapes"]),
+        scopes=bool(about["scopes"]),
+    )
     return Vocabulary(settings, words, trie, is_term)
 
 

@@ -70,7 +70,9 @@ class Verdicts:
 
     @cached_property
     def unsure(self) -> Bools:
-        return self.decision.is_unsure(self.choices, self.confidences, len(self.labels))
+        return ~self.known | self.decision.is_unsure(
+            self.choices, self.confidences, len(self.labels)
+        )
 
     def answers(self) -> list[Any]:
         if self.decision.several:

@@ -67,6 +67,9 @@ def stream(
 
 
 def documents_in(name: str, sources: Iterable[Source], reader: FileReader) -> Iterator[Document]:
+    source = name if name == "-" else os.path.abspath(name)
     with blaming(name):
-        yield from reader.read(sources)
+        for document in reader.read(sources):
+            document.source = source
+            yield document
     reader.finish(name)

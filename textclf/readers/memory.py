@@ -63,7 +63,7 @@ def with_labels(
                 "The texts and the labels differ in length. Give one label for each."
             )
         one = as_document(text, number)
-        yield Document(one.id, one.text, read(cell), one.headers, one.row, one.hidden)
+        yield Document(one.id, one.text, read(cell), one.headers, one.row, one.hidden, one.source)
 
 
 def _plain(value: Any) -> object:

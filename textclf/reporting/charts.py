@@ -38,7 +38,7 @@ class Chart(NamedTuple):
 
 def quality_charts(result: Evaluation) -> Iterator[Chart]:
     if two := result.two_labels:
-        yield _chart("ROC curve", two.roc, "False positive rate", "True positive rate")
+        yield _chart("ROC curve", two.roc, "False alarms", "Share found")
         yield _chart("Precision and recall", two.precision_recall, "Recall", "Precision")
     bins = [(one.confidence, one.accuracy) for one in result.calibration]
     yield _chart("Calibration", bins, "Confidence", "Share right", diagonal=True)
@@ -47,9 +47,9 @@ def quality_charts(result: Evaluation) -> Iterator[Chart]:
 def training_charts(result: Evaluation) -> Iterator[Chart]:
     if curve := result.model.get("curve"):
         measure = "Loss" if curve["measure"] == "loss" else "Mistakes"
-        yield _chart(measure, list(enumerate(curve["training"], 1)), "Epoch", measure)
+        yield _chart(measure, list(enumerate(curve["training"], 1)), "Pass", measure)
         accuracies = list(enumerate(curve["accuracy"], 1))
-        yield _chart("Validation accuracy", accuracies, "Epoch", "Accuracy")
+        yield _chart("Progress on one fold", accuracies, "Pass", "Share right")
 
 
 def _chart(
@@ -60,18 +60,29 @@ def _chart(
         axes = figure.add_axes((0.22, 0.17, 0.73, 0.8), xlabel=x, ylabel=y)
         xs, ys = zip(*points, strict=True)
         axes.plot(
-            xs, ys, color=LINE, marker="o" if diagonal or x == "Epoch" else "", markersize=3.5
+            xs,
+            ys,
+            color=LINE,
+            marker="o" if diagonal or x == "Pass" else "",
+            markersize=3.5,
+            clip_on=False,
         )
         if diagonal:
             axes.plot([min(xs), 1], [min(xs), 1], color=INK, linestyle=":", linewidth=1)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=x == "Epoch"))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=x == "Pass"))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        if x != "Epoch":
+        if x != "Pass":
             axes.xaxis.set_major_formatter(_percent)
+            _within_whole(axes.set_xlim, axes.get_xlim())
         if y not in ("Loss", "Mistakes"):
             axes.yaxis.set_major_formatter(_percent)
+            _within_whole(axes.set_ylim, axes.get_ylim())
         figure.savefig(text := io.StringIO(), format="svg", transparent=True)
     return Chart(title, _inline(text.getvalue()))
+
+
+def _within_whole(set_limits: Any, limits: tuple[float, float]) -> None:
+    set_limits(max(limits[0], 0), min(limits[1], 1))
 
 
 def _percent(share: float, _position: float) -> str:

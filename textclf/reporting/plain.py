@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 # Control codes but for tab and newline; marks that reorder or break a line; lone surrogates.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-NUMERIC = re.compile(r"[-+]?[\d.,]+(?:%| s)?")
+NUMERIC = re.compile(r"[-+>]?[\d.,]+(?:%| s)?")
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 

@@ -1,6 +1,9 @@
 """An evaluation as one self-contained HTML page, or as Markdown."""
 
+import base64
+import hashlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +13,13 @@ from markupsafe import Markup
 from textclf.errors import TextclfError
 from textclf.evaluation.results import Evaluation
 from textclf.files import PathLike, replacing
+from textclf.inspection.colours import colours_of
 from textclf.labels import label_text
 from textclf.reporting import summary
 from textclf.reporting.plain import one_line, printable
 
 FORMS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
-MATRIX_LABELS = 100
+JOINT = re.compile(r"(?=.)(?:[^_/;\s]{0,22}+\s)*+[^_/;\s]{0,22}[_/;]?", re.S)
 MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]|~$!#]|(?<=\w):(?=//)|(?<=www)\.|(?<=\w)@")
 
 
@@ -25,17 +29,28 @@ def report_form(path: PathLike) -> str:
     return FORMS[Path(path).suffix.lower()]
 
 
-def write_report(result: Evaluation, path: PathLike, title: str) -> None:
+def write_report(result: Evaluation, path: PathLike, title: str, sources: Iterable[str]) -> None:
     text = render(result, report_form(path), title)
-    with replacing(path) as file:
+    with replacing(path, sources) as file:
         file.write(text.encode())
 
 
 def render(result: Evaluation, form: str, title: str) -> str:
+    context: dict[str, Any] = {"result": result, "title": title, "summary": summary}
+    if form == "html":
+        from textclf.reporting import charts
+
+        labels = result.model["labels"]
+        colours = dict(zip(labels, colours_of([*map(str, labels)]), strict=True))
+        context |= {"charts": charts, "colours": colours}
+    return render_template(f"report.{form}", context)
+
+
+def render_template(name: str, context: dict[str, Any]) -> str:
     environment = Environment(
         loader=PackageLoader("textclf.reporting"),
         autoescape=True,  # Markdown too, since it may hold HTML.
-        finalize=_markdown_text if form == "md" else None,
+        finalize=_markdown_text if name.endswith(".md") else None,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -43,21 +58,19 @@ def render(result: Evaluation, form: str, title: str) -> str:
     )
     environment.filters["percent"] = summary.percent
     environment.filters["labels"] = lambda labels: label_text(labels) or "nothing"
-    context: dict[str, Any] = {"result": result, "title": title, "summary": summary}
-    if form == "html":
-        from textclf.reporting import charts
+    environment.filters["breakable"] = _breakable
+    script = (Path(__file__).parent / "templates" / "sort.js").read_text()
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    environment.globals.update(sort_script=Markup(script), sort_digest=digest)
+    return printable(environment.get_template(name).render(context))
 
-        context |= {"charts": charts, "matrix": _matrix_labels(result)}
-    return printable(environment.get_template(f"report.{form}").render(context))
+
+def _breakable(name: object) -> Markup:
+    """A long name may wrap at its joints, and within a word only if that is very long."""
+    return Markup("<wbr>").join(JOINT.findall(str(name)))
 
 
 def _markdown_text(value: object) -> object:
     if isinstance(value, Markup) or not isinstance(value, str):
         return value
     return MARKDOWN_SYNTAX.sub(lambda match: "\\" + match[0], one_line(value))
-
-
-def _matrix_labels(result: Evaluation) -> list[int]:
-    """The labels that the confusion matrix shows: all, or those with the most errors."""
-    errors = [sum(row) - row[label] for label, row in enumerate(result.confusion)]
-    return sorted(sorted(range(len(errors)), key=lambda label: -errors[label])[:MATRIX_LABELS])

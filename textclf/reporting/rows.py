@@ -12,7 +12,7 @@ from textclf.labels import label_text
 from textclf.model.verdicts import Prediction
 from textclf.readers.tables.rows import cell_text
 from textclf.reporting.plain import json_text, one_line, table
-from textclf.reporting.summary import percent
+from textclf.reporting.summary import likelihood
 
 OWN_COLUMNS = ("prediction", "probability", "known")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -23,7 +23,7 @@ def prediction_lines(predictions: Iterable[Prediction], form: str) -> Iterator[s
     if form == "jsonl":
         return (json_text(one.as_dict()) for one in predictions)
     if form == "csv":
-        return _csv_lines(grid_rows(predictions))
+        return csv_lines(grid_rows(predictions))
     if form == "fasttext":
         return (" ".join(map(_fasttext_label, _labels_of(one))) for one in predictions)
     rows = (
@@ -45,7 +45,12 @@ def _fasttext_label(label: str) -> str:
 def _confidence(prediction: Prediction) -> str:
     if prediction.label is None:
         return ""
-    return percent(prediction.probability) + " (prior)" * (not prediction.known)
+    if not prediction.known:
+        return "too few known words"
+    best = max(prediction.probabilities, key=prediction.probabilities.__getitem__)
+    if prediction.label == best or isinstance(prediction.label, list):
+        return likelihood(prediction.probability)
+    return f"{likelihood(prediction.probabilities[best])} {best}"
 
 
 def grid_rows(predictions: Iterable[Prediction]) -> Iterator[Sequence[object]]:
@@ -83,7 +88,7 @@ def _rearranged(row: Row, columns: Sequence[str], name: str) -> Sequence[object]
     return [cells.get(column) for column in columns]
 
 
-def _csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
     writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
     return (writer.writerow(map(_inert, row)).removesuffix("\r\n") for row in rows)
 

@@ -3,21 +3,104 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from textclf.labels import label_text
+from textclf.labels import label_text, meaning
 
 if TYPE_CHECKING:
-    from textclf.evaluation.results import Evaluation, TwoLabelResult
+    from textclf.evaluation.results import Evaluation, LabelResult, Mistake, TwoLabelResult
 
 MOST_CONFUSIONS = 15
+FEW_LABELS = 8
+WORD_CARDS = 6
+COLUMN_MEANINGS = {
+    "Precision": "of the documents given a label, the share that really have it",
+    "Recall": "of the documents that have a label, the share that were found",
+    "F1": "the two in one figure, high only when both are",
+}
 
 
 class Grid(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    marked: int | None = None  # The row that stands out.
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    meaning: str
 
 
 def percent(share: float) -> str:
-    return f"{share:.2%}" if 0.99 < share < 1 else f"{share:.1%}"
+    return likelihood(share) if share < 1 else "100%"
+
+
+def likelihood(probability: float) -> str:
+    """A model is never certain, so this is never rounded up to say so."""
+    if probability > 0.9999:
+        return ">99.99%"
+    return f"{probability:.2%}" if probability > 0.99 else f"{probability:.1%}"
+
+
+def level(threshold: float) -> str:
+    return f"{100 * threshold:.4g}%" if threshold <= 0.9999 else likelihood(threshold)
+
+
+def standing(label: object, probability: float, rival: object, threshold: float | None) -> str:
+    """How likely one of two labels is, when the `rival` needs `threshold` to be given."""
+    if threshold is not None and 0.5 < 1 - probability < threshold:
+        return (
+            f"{likelihood(1 - probability)} likely {rival}, under the {level(threshold)} threshold"
+        )
+    return f"{likelihood(probability)} likely {label}"
+
+
+def mistake_standing(result: "Evaluation", mistake: "Mistake") -> str:
+    rival = result.two_labels and result.two_labels.positive
+    threshold = None if rival == str(mistake.about) else result.threshold
+    return standing(mistake.about, mistake.probability, rival, threshold)
+
+
+def in_words(result: "Evaluation") -> list[str]:
+    """What happened, for someone who has never heard of F1."""
+    rows, two = result.per_label, result.two_labels
+    if result.multi_label:
+        found, due, given = (
+            sum(getattr(r, name) for r in rows) for name in ("found", "documents", "given")
+        )
+        return [
+            f"It found {found:,} of the {due:,} labels that apply.",
+            f"It gave {given - found:,} that do not.",
+        ]
+    if not two:
+        worst = next(row for row in weakest_first(result) if row.documents)
+        return [
+            f"It got {sum(row.found for row in rows):,} of {result.documents:,} documents right.",
+            f"Of the weakest label, '{worst.label}', it found {worst.found:,} of "
+            f"{worst.documents:,}.",
+        ]
+    yes, no = (0, 1) if str(rows[0].label) == two.positive else (1, 0)
+    if meaning(two.positive) == "spam":
+        kind, spam = "messages" if result.threshold is None else "mails", rows[yes]
+        lost = result.confusion[no][yes]
+        return [
+            f"{lost:,} of {rows[no].documents:,} real {kind} were marked as spam.",
+            f"{spam.documents - spam.found:,} of {spam.documents:,} spams got through.",
+        ]
+    return [
+        f"{result.confusion[a][b]:,} of {rows[a].documents:,} '{rows[a].label}' documents were "
+        f"called '{rows[b].label}'."
+        for a, b in ((yes, no), (no, yes))
+    ]
+
+
+def decision(result: "Evaluation") -> list[str]:
+    sentences = []
+    if result.two_labels and result.threshold is not None:
+        label = result.two_labels.positive
+        sentences.append(f"It says '{label}' only from a probability of {level(result.threshold)}.")
+    if any(str(row.label).casefold() == "ham" for row in result.per_label):
+        sentences.append("'Ham' is a real message, one that is not spam.")
+    return sentences
 
 
 def verdict(result: "Evaluation") -> list[str]:
@@ -49,48 +132,117 @@ def verdict(result: "Evaluation") -> list[str]:
     return sentences
 
 
-def figures(result: "Evaluation") -> list[tuple[str, str]]:
-    found = [("Micro F1", f"{result.micro_f1:.3f}")] * result.multi_label
-    found.append(("Macro F1", f"{result.macro_f1:.3f}"))
-    if result.two_labels:
-        found.append(("ROC area", f"{result.two_labels.roc_auc:.4f}"))
-        found.append(("Average precision", f"{result.two_labels.average_precision:.4f}"))
-    return [*found, ("Calibration error", f"{result.calibration_error:.3f}")]
-
-
-def label_grid(result: "Evaluation") -> Grid:
-    rows = [
-        [one.label, *map(percent, (one.precision, one.recall, one.f1)), f"{one.documents:,}"]
-        for one in result.per_label
+def figures(result: "Evaluation") -> list[Figure]:
+    found = [
+        (
+            "Micro F1",
+            f"{result.micro_f1:.3f}",
+            "Finding the labels that apply, and no others. 1 is perfect.",
+        )
+    ] * result.multi_label
+    found += [
+        (
+            "Macro F1",
+            f"{result.macro_f1:.3f}",
+            "The mean score of the labels, rare and common alike. 1 is perfect.",
+        )
     ]
-    return Grid(["label", "precision", "recall", "F1", "docs"], rows)
+    if two := result.two_labels:
+        pair = f"a random '{two.positive}' above a random '{two.negative}'"
+        found += [
+            ("ROC area", f"{two.roc_auc:.4f}", f"How often it ranks {pair}."),
+            (
+                "Average precision",
+                f"{two.average_precision:.4f}",
+                f"How clean its list of '{two.positive}' stays as it grows. 1 is perfect.",
+            ),
+        ]
+    found += [
+        (
+            "Calibration error",
+            f"{result.calibration_error:.3f}",
+            "The usual gap between its confidence and how often it is right. 0 is perfect.",
+        )
+    ]
+    return [Figure(*one) for one in found]
+
+
+def weakest_first(result: "Evaluation") -> list["LabelResult"]:
+    return sorted(result.per_label, key=lambda row: (not row.documents + row.given, row.f1))
+
+
+def label_grid(result: "Evaluation", words: bool = False) -> Grid:
+    """With many labels, the weakest come first, with what each is mistaken for."""
+    is_long = len(result.per_label) > FEW_LABELS
+    more = {"mistaken for": _mistaken_for(result)} if is_long and result.confusion else {}
+    if is_long and words:
+        more["top words"] = {
+            k: ", ".join(t.term for t in v[:5]) for k, v in result.top_words.items()
+        }
+    rows = [
+        [
+            *(
+                str(one.label),
+                *map(percent, (one.precision, one.recall, one.f1)),
+                f"{one.documents:,}",
+            ),
+            *(column.get(one.label, "") for column in more.values()),
+        ]
+        for one in (weakest_first(result) if is_long else result.per_label)
+    ]
+    return Grid(["label", "precision", "recall", "F1", "docs", *more], rows)
+
+
+def _mistaken_for(result: "Evaluation") -> dict[object, str]:
+    found: dict[object, str] = {}
+    for own, counts in zip(result.per_label, result.confusion, strict=True):
+        others = [
+            (n, row.label)
+            for n, row in zip(counts, result.per_label, strict=True)
+            if n and row is not own
+        ]
+        others.sort(key=lambda pair: -pair[0])
+        found[own.label] = ", ".join(f"{label} ({count:,})" for count, label in others[:2])
+    return found
+
+
+def labels_that_matter(result: "Evaluation") -> list[object]:
+    """All of a few labels; of many, the largest and the weakest."""
+    if len(result.top_words) <= FEW_LABELS:
+        return list(result.top_words)
+    largest = sorted(weakest_first(result), key=lambda row: -row.documents)[: WORD_CARDS // 2]
+    labels = dict.fromkeys(row.label for row in (*largest, *weakest_first(result)))
+    return [label for label in labels if label in result.top_words][:WORD_CARDS]
 
 
 def threshold_grid(result: "TwoLabelResult", in_use: float, only: Sequence[float] = ()) -> Grid:
     is_spam = result.positive.casefold() == "spam"
     wrongly = f"{result.negative} " + ("lost" if is_spam else f"called {result.positive}")
+    shown = [one for one in result.thresholds if not only or one.threshold in only]
     rows = [
         [
-            f"{one.threshold:g}" + " (in use)" * (one.threshold == in_use),
+            level(one.threshold) + " (in use)" * (one.threshold == in_use),
             *(f"{count:,}" for count in (one.caught, one.missed, one.false_alarms)),
             percent(one.accuracy),
         ]
-        for one in result.thresholds
-        if not only or one.threshold in only
+        for one in shown
     ]
     caught, missed = f"{result.positive} caught", f"{result.positive} missed"
-    return Grid(["threshold", caught, missed, wrongly, "accuracy"], rows)
+    marked = [one.threshold for one in shown].index(in_use)
+    return Grid(["threshold", caught, missed, wrongly, "accuracy"], rows, marked)
 
 
 def confusion_grid(result: "Evaluation") -> Grid:
-    names = [one.label for one in result.per_label]
-    pairs = zip(names, result.confusion, strict=True)
-    rows = [[name, *(f"{count:,}" for count in counts)] for name, counts in pairs]
-    return Grid(["true \\ predicted", *names], rows)
+    names = [str(one.label) for one in result.per_label]
+    rows = [
+        [name, *(f"{n:,}" for n in counts + [own.documents - sum(counts)] * bool(result.unsure))]
+        for name, own, counts in zip(names, result.per_label, result.confusion, strict=True)
+    ]
+    return Grid(["true \\ predicted", *names, *["unsure"] * bool(result.unsure)], rows)
 
 
 def commonest_confusions(result: "Evaluation") -> Grid:
-    names = [one.label for one in result.per_label]
+    names = [str(one.label) for one in result.per_label]
     cells = [
         (count, names[truth], names[choice])
         for truth, counts in enumerate(result.confusion)
@@ -115,4 +267,16 @@ def curve_grid(result: "Evaluation") -> Grid | None:
         return None
     epochs = enumerate(zip(curve["training"], curve["accuracy"], strict=True), 1)
     rows = [[str(n), f"{round(cost, 4):,}", percent(accuracy)] for n, (cost, accuracy) in epochs]
-    return Grid(["epoch", curve["measure"], "validation accuracy"], rows)
+    return Grid(["pass", curve["measure"], "share right on one fold"], rows)
+
+
+def about_mistakes(result: "Evaluation") -> str:
+    if not result.mistakes:
+        return f"There were {result.mistake_count or 'none'}."
+    shown = (
+        "all"
+        if len(result.mistakes) == result.mistake_count
+        else f"the {len(result.mistakes)} surest"
+    )
+    texts = "" if result.mistakes[0].explanation else " Their texts were left out of this report."
+    return f"There were {result.mistake_count:,} in all. Here are {shown} of them.{texts}"

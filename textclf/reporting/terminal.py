@@ -1,5 +1,6 @@
 """Results as lines for a person at a terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,15 +9,14 @@ import click
 from textclf.labels import label_text
 from textclf.reporting import summary
 from textclf.reporting.plain import one_line, printable, table
-from textclf.reporting.summary import percent
+from textclf.reporting.summary import FEW_LABELS, likelihood, percent
 
 if TYPE_CHECKING:
     from textclf.evaluation.results import Comparison, Evaluation, Finding
     from textclf.inspection.drivers import Driver
     from textclf.inspection.explanation import Contribution, Explanation
-    from textclf.inspection.lexicon import Term
+    from textclf.inspection.ranking import Term
 
-FEW_LABELS = 8
 EXCERPT = 70
 EXPLAINED_CHARACTERS = 5_000
 FINDINGS_SHOWN = 20
@@ -46,8 +46,9 @@ def _precision_lines(record: Mapping[str, Any], several: bool) -> Iterator[str]:
 
 
 def evaluation_lines(result: "Evaluation") -> Iterator[str]:
+    yield one_line(" ".join(summary.in_words(result)))
     yield from map(one_line, summary.verdict(result))
-    yield ", ".join(f"{name} {value}" for name, value in summary.figures(result))
+    yield ", ".join(f"{name} {value}" for name, value, _ in summary.figures(result))
     yield from _section(summary.label_grid(result))
     if result.multi_label:
         return
@@ -56,13 +57,11 @@ def evaluation_lines(result: "Evaluation") -> Iterator[str]:
         yield from _section(summary.threshold_grid(result.two_labels, result.threshold, levels))
     elif len(result.per_label) <= FEW_LABELS:
         yield from _section(summary.confusion_grid(result))
-    else:
-        yield from _section(summary.commonest_confusions(result))
 
 
 def _section(grid: summary.Grid) -> Iterator[str]:
     yield ""
-    yield from table(*grid)
+    yield from table(grid.header, grid.rows)
 
 
 def _top_word_lines(words: Mapping[str, Sequence["Term"]]) -> Iterator[str]:
@@ -82,9 +81,24 @@ def _tuning_lines(record: Mapping[str, Any]) -> Iterator[str]:
     yield f"Accuracy on its folds went from {before} to {after}."
 
 
-def term_lines(terms: Iterable["Term"], heading: str = "term") -> Iterator[str]:
-    rows = ([t.label, t.term, f"{t.weight:+.3f}", f"{t.documents:,}"] for t in terms)
-    return table(["label", heading, "weight", "documents"], rows)
+def count_line(counts: Counter[str | None]) -> str:
+    """`counts` has None for the documents with no text, and "" for all the documents."""
+    total, unsure, empty = (counts.pop(key, 0) for key in ("", "unsure", None))
+    parts = [f"{label} {count:,}" for label, count in counts.most_common(FEW_LABELS)]
+    parts += ["..."] * (len(counts) > FEW_LABELS) + [f"unsure {unsure:,}"]
+    return one_line(
+        f"Documents: {total:,}. " + ", ".join(parts + [f"empty {empty:,}"] * bool(empty)) + "."
+    )
+
+
+def term_lines(terms: Sequence["Term"], heading: str = "term") -> Iterator[str]:
+    rows = (
+        [t.label, t.term, f"{t.weight:+.3f}", f"{t.documents:,}", one_line(", ".join(t.forms), 60)]
+        for t in terms
+    )
+    return table(
+        ["label", heading, "weight", "documents", "also" * any(t.forms for t in terms)], rows
+    )
 
 
 def driver_lines(drivers: Iterable["Driver"]) -> Iterator[str]:
@@ -96,34 +110,41 @@ def explanation_lines(why: "Explanation", top: int) -> Iterator[str]:
     if why.prediction is None:
         yield f"{one_line(why.id)}: no text\n"
         return
-    if why.prediction != why.label:
-        yield f"{one_line(why.id)}: {one_line(label_text(why.prediction)) or 'no label'}"
-    for one in why, *why.others:
-        yield from _label_lines(one, top)
+    if not why.known:
+        yield f"{one_line(why.id)}: unsure. The model knows too few of these words to judge."
+        yield printable(why.text[:EXPLAINED_CHARACTERS]) + "\n"
+        return
+    heading = f"{one_line(why.id)}: {one_line(label_text(why.prediction)) or 'no label'}"
+    if isinstance(why.prediction, list):
+        yield heading
+        for one in why, *why.others:
+            yield from (
+                f"{one_line(one.label)}: {likelihood(one.probability)} likely",
+                *_label_lines(one, top),
+            )
+    else:
+        threshold = why.thresholds.get(why.against) if len(why.probabilities) == 2 else None
+        standing = summary.standing(why.label, why.probability, why.against, threshold)
+        yield from (f"{heading} ({one_line(standing)})", *_label_lines(why, top))
 
 
 def _label_lines(why: "Explanation", top: int) -> Iterator[str]:
+    from textclf.inspection.colours import BLUE, ORANGE
+
     label, rival = one_line(why.label), one_line(why.against)
-    is_given = why.label in (
-        why.prediction if isinstance(why.prediction, list) else [why.prediction]
-    )
-    heading = (
-        f"{one_line(why.id)}: " if why.prediction == why.label else "" if is_given else "nearest: "
-    )
-    yield f"{heading}{label} ({percent(why.probability)})"
-    yield "".join(_coloured(*piece) for piece in why.pieces(EXPLAINED_CHARACTERS))
+    sign = -1 if why.colours[0] == ORANGE or why.colours[1] == BLUE else 1
+    yield "".join(_coloured(piece, sign * push) for piece, push in why.pieces(EXPLAINED_CHARACTERS))
     if why.passage:
         start, stop = why.passage
         yield f"  Judged by its worst passage: {one_line(why.text[start:stop], 300)}"
-    if not why.known:
-        yield "  The model knows none of these words, so this is its prior."
     words = [share for share in why.contributions if not share.is_header]
     headers = [share for share in why.contributions if share.is_header]
     yield from _shares(f"for {label}", [share for share in words[:top] if share.value > 0])
     yield from _shares(f"for {rival}", [share for share in words[::-1][:top] if share.value < 0])
     yield from _shares("headers", sorted(headers, key=lambda share: -abs(share.value))[:top])
     terms = why.score - why.bias
-    yield f"  score {why.score:+.2f} = terms {terms:+.2f} + bias {why.bias:+.2f} (log odds)\n"
+    parts = f"{terms:+.2f} from the text, {why.bias:+.2f} to start with"
+    yield f"  score for {label}: {why.score:+.2f} = {parts}\n"
 
 
 def _coloured(piece: str, push: float) -> str:
@@ -192,5 +213,5 @@ def finding_lines(findings: Sequence["Finding"], top: int | None) -> Iterator[st
 
 def _remark(finding: "Finding") -> str:
     if finding.probability is not None:
-        return f"{label_text(finding.suggestion) or 'no label'}? {percent(finding.probability)}"
+        return f"{label_text(finding.suggestion) or 'no label'}? {likelihood(finding.probability)}"
     return f"same as {finding.same_as}" + ", with another label" * bool(finding.conflict)

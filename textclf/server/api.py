@@ -14,7 +14,9 @@ from aiohttp import web
 from textclf import limits
 from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
+from textclf.inspection.colours import colours_of
 from textclf.inspection.explanation import Explanation
+from textclf.inspection.ranking import Term, checked_sort
 from textclf.model import Model
 from textclf.readers.mail.mime import parse_mail
 from textclf.server.watched import WatchedModel
@@ -47,7 +49,8 @@ def make_app(model: WatchedModel, host_names: frozenset[str]) -> web.Application
     app = web.Application(middlewares=[guard], client_max_size=BODY_BYTES)
     for route, path in FILES.items():
         app.router.add_get(route, partial(_file, path))
-    for route, work in {"/healthz": _health, "/info": _info, "/words": _words}.items():
+    info: Work = partial(_info, Path(model.name).name)
+    for route, work in {"/healthz": _health, "/info": info, "/words": _words}.items():
         app.router.add_get(route, partial(_run, model, work))
     for route, work in {"/predict": _predict, "/explain": _explain}.items():
         app.router.add_post(route, partial(_run, model, work))
@@ -110,8 +113,9 @@ def _health(model: Model, body: bytes, query: Mapping[str, str]) -> object:
     return {"status": "ok"}
 
 
-def _info(model: Model, body: bytes, query: Mapping[str, str]) -> object:
-    return model.describe()
+def _info(name: str, model: Model, body: bytes, query: Mapping[str, str]) -> object:
+    colours = dict(zip(model.names, colours_of(model.names), strict=True))
+    return model.describe() | {"name": name, "colours": colours}
 
 
 def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
@@ -119,10 +123,12 @@ def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
     if not (top.isdecimal() and len(top) < 9 and 1 <= int(top) <= MOST_WORDS):
         raise TextclfError(f"top must be a number from 1 to {MOST_WORDS}.")
     label = model.index(query["label"]) if "label" in query else None
+    sort, lexicon = query.get("sort", "influence"), model.lexicon
     if "find" in query:
-        terms = model.lexicon.find(query["find"], int(top), label)
+        terms: list[Term] = lexicon.find(query["find"], int(top), label, checked_sort(sort))
     else:
-        terms = model.lexicon.tops(range(len(model.labels)) if label is None else [label], int(top))
+        labels = range(len(model.labels)) if label is None else [label]
+        terms = [term for n in labels for term in lexicon.top(n, int(top), sort=sort)]
     return {"results": [term._asdict() for term in terms]}
 
 
@@ -136,8 +142,8 @@ def _explain(model: Model, body: bytes, query: Mapping[str, str]) -> object:
 
 
 def _with_pieces(why: Explanation) -> dict[str, object]:
-    others = {"others": [*map(_with_pieces, why.others)]} if why.others else {}
-    return why.as_dict() | {"pieces": list(why.pieces())} | others
+    others = [*map(_with_pieces, why.others)]
+    return why.as_dict() | {"pieces": list(why.pieces()), "others": others}
 
 
 def _documents(body: bytes) -> list[Document]:

@@ -155,7 +155,7 @@ def _scan(model: Model, request: Request) -> bytes:
 
 def _body(model: Model, request: Request, mail: Document, score: Score) -> bytes:
     if request.verb == "SYMBOLS":
-        kind = "SPAM" if score.is_spam else "HAM"
+        kind = "SPAM" if score.is_spam else "UNSURE" if score.unsure else "HAM"
         return f"TEXTCLF_{kind}".encode() + b"\r\n" * (request.version < (1, 3))
     if request.verb in ("PROCESS", "HEADERS"):
         message = marked(request.message, score)
@@ -170,6 +170,7 @@ def _report(model: Model, mail: Document, score: Score) -> str:
     why = model.explain(mail)
     terms = (f" {value:+.2f} {term}\n" for term, value, _ in why.contributions[:REPORTED_TERMS])
     heading = f"textclf: {score.points} points, {REQUIRED_POINTS} required.\n"
+    heading += f"Unsure: {score.unsure}.\n" * bool(score.unsure)
     return f"{heading}Strongest terms for {why.label!a}:\n" + "".join(terms)
 
 

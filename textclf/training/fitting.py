@@ -10,11 +10,10 @@ from textclf.core.targets import agree, balancing, label_totals
 from textclf.features.batches import Batch
 from textclf.features.terms import Terms
 from textclf.features.trie import FRAGMENT, PHRASE
-from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting, fit_evidence, inverse_frequency
 from textclf.model import TermBlock
 from textclf.training.corpus import Corpus
-from textclf.training.counting import Counted
+from textclf.training.counting import Counted, is_common_enough
 from textclf.training.learners import Task
 from textclf.training.pruning import strongest
 from textclf.training.settings import Recipe
@@ -78,9 +77,12 @@ def _accuracy(task: Task, network: Network, held_out: Ints) -> float:
 def _weighting(
     counted: Counted, recipe: Recipe, weights: Floats, document_counts: Ints
 ) -> tuple[Weighting, Floats | None]:
-    corpus, seen = counted.corpus, (document_counts > 0).astype(np.float32)
+    corpus, seen = (
+        counted.corpus,
+        is_common_enough(counted.vocabulary, document_counts).astype(np.float32),
+    )
     if recipe.weighting == "evidence":
-        emphasis = _emphasis(counted.vocabulary, recipe)
+        emphasis = _emphasis(counted, recipe) * seen
         return fit_evidence(
             counted.counts, corpus.targets, len(corpus.labels), weights, emphasis, recipe.padding
         )
@@ -90,8 +92,12 @@ def _weighting(
     return Weighting(seen, "count" if recipe.weighting == "count" else "presence", False), None
 
 
-def _emphasis(vocabulary: Vocabulary, recipe: Recipe) -> Floats:
-    kinds, lengths = vocabulary.kinds_and_lengths
+def _emphasis(counted: Counted, recipe: Recipe) -> Floats:
+    kinds, lengths = counted.vocabulary.kinds_and_lengths
     by_length = (recipe.phrase_emphasis ** np.arange(-1.0, lengths.max())).astype(np.float32)
-    others = np.where(kinds == FRAGMENT, recipe.fragment_emphasis, recipe.header_emphasis)
+    others = np.where(
+        kinds == FRAGMENT,
+        recipe.fragment_emphasis * counted.fragment_shares,
+        recipe.header_emphasis,
+    )
     return np.where(kinds == PHRASE, by_length[lengths], others.astype(np.float32))

@@ -9,6 +9,8 @@ from textclf.core.rows import Bools, Floats
 from textclf.features.terms import Terms
 from textclf.model import TermBlock
 
+COMMON_WORDS = 3_000
+
 
 def strongest(terms: Terms, networks: Sequence[Network], count: int | None) -> Bools:
     """The terms that move scores most over a corpus. None keeps all that training saw."""
@@ -17,6 +19,10 @@ def strongest(terms: Terms, networks: Sequence[Network], count: int | None) -> B
     layers = (one.weights[0] for one in _summed(networks, np.ones(len(networks)))[0])
     importance = sum(np.einsum("ij,ij->i", layer, layer) for layer in layers)
     importance = importance * terms.document_counts * np.square(terms.weighting.scales)
+    # The commonest words stay, weak or not, so that the model still knows its own language.
+    words = np.flatnonzero(terms.vocabulary.is_single_word & (terms.document_counts > 0))
+    words = words[np.argsort(-terms.document_counts[words], kind="stable")]
+    importance[words[: min(count // 3, COMMON_WORDS)]] = np.inf
     if count >= len(importance):
         return np.asarray(importance > 0)
     kept: Bools = importance > np.partition(importance, -count - 1)[-count - 1]

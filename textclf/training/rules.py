@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from textclf.features.tokens import tokenize
+from textclf.model.decision import spam_index
 from textclf.training.corpus import Corpus
 from textclf.training.settings import Recipe
 
@@ -45,6 +46,8 @@ def _by_rule(corpus: Corpus, asked: Recipe) -> Recipe:
     is_wide_mlp = asked.model == "mlp" and labels > FEW_LABELS
     recipe = Recipe(
         fragments=is_short,
+        scopes=not corpus.is_mail and spam_index(corpus.names) is None,  # A `not` would hide spam.
+        padding=0.3 if is_short else Recipe.padding,
         min_df=1 if is_small else 2,
         phrase_emphasis=1.0 if is_short or labels == 2 else 0.7,
         bayes=Recipe.bayes if asked.average and not is_wide_mlp else 0.0,

@@ -124,9 +124,10 @@ class Recipe:
     # Only the rules and --tune set these.
     fragments: bool = False  # Character 3-5-grams within words.
     headers: bool = False
+    scopes: bool = False  # Of `not` and `but`.
     min_df: int = 1
     phrase_emphasis: float = 1.0  # Each further word in a phrase multiplies its scale by this.
-    fragment_emphasis: float = 0.6
+    fragment_emphasis: float = 0.55
     header_emphasis: float = 1.0
     padding: float = 0.05
     bayes: float = 0.35  # The spread of the naive Bayes block's scores, against the first's.

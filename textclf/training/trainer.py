@@ -64,6 +64,7 @@ def train_recipe(counted: Counted, recipe: Recipe, info: dict[str, Any] | None =
     model = replace(
         validation.model(blocks, calibration, validation.verdicts.decision),
         info=_info(validation) | (info or {}),
+        sources={document.source for document in corpus.documents} - {""},
         fingerprints=[Fingerprint.of(corpus.digests[corpus.has_text])],
     )
     return Trained(model, validation)

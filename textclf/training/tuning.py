@@ -17,6 +17,7 @@ from textclf.training.validation import Validation
 # In standard errors, on the same documents. Log loss is the steadier, and accuracy the aim.
 CLEAR_IN_LOSS = 3.0
 CLEAR_IN_ERRORS = 1.5
+LEAST_GAIN = 0.005  # Of the loss. A change too small to matter can still be steady.
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ class Outcome:
 
     def beats(self, other: "Outcome") -> bool:
         is_surer = standard_errors(other.losses - self.losses) >= CLEAR_IN_LOSS
-        return is_surer and standard_errors(other.errors - self.errors) >= CLEAR_IN_ERRORS
+        matters = self.losses.sum() <= (1 - LEAST_GAIN) * other.losses.sum()
+        return (
+            matters and is_surer and standard_errors(other.errors - self.errors) >= CLEAR_IN_ERRORS
+        )
 
 
 def standard_errors(gains: Floats) -> float:

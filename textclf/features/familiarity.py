@@ -1,0 +1,57 @@
+"""Whether a vocabulary knows enough of a text's words for its verdict to mean anything."""
+
+import numpy as np
+
+from textclf.core.kernel import Kernel
+from textclf.core.rows import Floats, Ints
+from textclf.features.batches import Batch
+from textclf.features.characters import is_word
+from textclf.features.vocabulary import Vocabulary
+
+# How much a block knows of a document. Punctuation and numbers are not words; emoji are.
+NOTHING, NO_WORDS, FEW_WORDS, ENOUGH = 0.0, 0.25, 0.5, 1.0
+
+# A word counts for more the commoner it was in training, since a large vocabulary has stray words
+# of every language. In validation on nine corpora these leave 1 text in 600 unsure.
+COMMON_SHARE = 0.02  # Of the commonest term's documents. From here a word counts in full.
+LEAST_SHARE = 0.4  # Of what a word of a text like the training texts counts for.
+GRACE = 0.7  # Added to the sum, so that a short text needs only one known word.
+WORDS_READ = 300
+
+
+class Familiarity:
+    def __init__(self, vocabulary: Vocabulary, document_counts: Ints, coverage: float) -> None:
+        counts = np.append(document_counts, 0)[vocabulary.word_columns]
+        common = np.log1p(max(COMMON_SHARE * document_counts.max(initial=0), 1))
+        self._vocabulary, self._credits = vocabulary, _credit(counts, common)
+        # Each training text's words, as if that text had been left out.
+        usual = counts @ _credit(np.maximum(counts - 1, 0), common) / max(counts.sum(), 1)
+        self._least = LEAST_SHARE * usual * coverage
+
+    def levels(self, batch: Batch) -> Floats:
+        """ENOUGH, FEW_WORDS, or else NO_WORDS."""
+        tokens, reading = batch.tokens(self._vocabulary.settings), batch.reading(self._vocabulary)
+        _, starts, stops = batch.stretches(tokens)
+        credits = np.where([*map(is_word, reading.words)], self._credits[reading.symbols], -1.0)
+        sums, work = np.zeros((len(batch), 2)), int(np.minimum(stops - starts, WORDS_READ).sum())
+        _add_up.sized(work)(tokens.texts.symbols, starts, stops, credits, sums)
+        words, credit = sums.T
+        is_enough = credit + GRACE >= self._least * words
+        return np.where(credit > 0, np.where(is_enough, ENOUGH, FEW_WORDS), NO_WORDS)
+
+
+def _credit(counts: Ints, common: float) -> Floats:
+    credits: Floats = np.minimum(np.log1p(counts) / common, 1) ** 2
+    return credits
+
+
+@Kernel
+def _add_up(symbols: Ints, starts: Ints, stops: Ints, credits: Floats, sums: Floats) -> None:
+    for row in range(len(starts)):
+        words, total = 0, 0.0
+        for symbol in symbols[starts[row] : stops[row]]:
+            if credits[symbol] >= 0:
+                words, total = words + 1, total + credits[symbol]
+                if words >= WORDS_READ and total > 0:
+                    break
+        sums[row, 0], sums[row, 1] = words, total
