@@ -15,7 +15,7 @@ import textclf
 from textclf.readers.mail.mime import parse_mail
 
 sys.path.append(str(data.ROOT / "corpora"))
-from build_models import recent
+from sources import recent
 
 HEAD, HTML = "From: a@example.com\nTo: b@example.com\n", "Content-Type: text/html\n\n"
 MIXED = "Content-Type: multipart/mixed; boundary={0}\n\n--{0}\n"

@@ -20,6 +20,14 @@ class Row(NamedTuple):
     cells: Sequence[object]
 
 
+class Place(NamedTuple):
+    """Where a sentence is in its document: its number from 1, and its range of characters."""
+
+    sentence: int
+    start: int
+    stop: int
+
+
 @dataclass(slots=True)
 class Document:
     id: str
@@ -29,6 +37,7 @@ class Document:
     row: Row | None = None
     hidden: str = ""  # What a mail holds but does not show. It can only count toward spam.
     source: str = field(default="", repr=False, compare=False)  # The INPUT that it was read from.
+    place: Place | None = None  # Set if it is one sentence of a document.
 
     @property
     def is_blank(self) -> bool:
@@ -37,6 +46,10 @@ class Document:
     @property
     def labels(self) -> tuple[str, ...]:
         return (self.label,) if isinstance(self.label, str) else self.label or ()
+
+    def as_sentence(self) -> dict[str, object]:
+        """What a row of results has beyond the id, if this is one sentence."""
+        return self.place._asdict() | {"text": self.text} if self.place else {}
 
     @property
     def size(self) -> int:
@@ -52,6 +65,7 @@ class ReadOptions:
     labels: bool = True  # False when labels will not be used, so none need be found.
     outputs: Sequence[str] = ()  # The real paths of files that are being written, and not read.
     multi_label: bool | None = None  # None leaves it to what the cells show.
+    sentences: bool = False  # Whether `predict` is to judge each sentence apart.
     has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
 
 

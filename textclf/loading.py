@@ -9,7 +9,7 @@ from textclf.files import PathLike
 from textclf.model import Model
 from textclf.outputs import is_database
 
-BUILT_IN = ("sentiment", "spam")
+BUILT_IN = ("sentiment", "sentiment3", "spam")
 
 
 def locate(name: PathLike) -> Path:

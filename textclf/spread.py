@@ -14,9 +14,10 @@ from functools import partial
 from typing import Any
 
 from textclf import limits
-from textclf.document import notes
+from textclf.document import Document, notes
 from textclf.errors import TextclfError
 from textclf.features.batches import batches
+from textclf.features.sentences import as_sentences
 from textclf.model import Model
 from textclf.model.verdicts import Verdicts
 from textclf.parallel import blaming_workers, connect, cores, in_order
@@ -47,7 +48,11 @@ def file_verdicts(
     if len(sources) >= MANY_FILES and cores() > 1 and all(map(_is_small, sources)):
         return _in_processes(model, listed, options)
     readers = ((name, some, FileReader(options)) for name, some in listed)
-    return model.verdicts(document for one in readers for document in documents_in(*one))
+    return model.verdicts(_units((d for one in readers for d in documents_in(*one)), options))
+
+
+def _units(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:
+    return as_sentences(documents) if options.sentences else documents
 
 
 def _listing(name: str, options: ReadOptions) -> list[Source]:
@@ -128,7 +133,7 @@ def _groups(sources: list[Source]) -> list[list[Source]]:
 def _judge(model: Model, options: ReadOptions, sources: list[Source]) -> Done:
     reader = FileReader(options)
     with _holding_notes() as said:
-        verdicts = list(map(model.judge, batches(reader.read(sources))))
+        verdicts = list(map(model.judge, batches(_units(reader.read(sources), options))))
     for document in (document for some in verdicts for document in some.documents):
         document.headers = document.headers and document.headers[:1]  # Enough to show it is mail.
     return verdicts, reader, said

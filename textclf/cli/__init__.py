@@ -30,7 +30,7 @@ def cli() -> None:
           textclf train reviews.csv -o reviews.model
 
     INPUT is any mix of files, folders and archives, or - for standard input. MODEL is a model
-    file, a profile, or a built-in model: sentiment or spam.
+    file, a profile, or a built-in model: sentiment, sentiment3 (with neutral) or spam.
     """
 
 

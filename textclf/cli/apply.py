@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from textclf.model.verdicts import Prediction, Verdicts
 
 FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": "table"}
+
+sentences_option = click.option("--sentences", is_flag=True, help="Judge each sentence apart.")
 
 
 @click.command()
@@ -69,6 +72,7 @@ def read(inputs: Inputs, form: str) -> None:
     metavar="P",
     help="Say 'unsure' when the label's probability is below this.",
 )
+@sentences_option
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster.")
 def predict(
     model_name: str,
@@ -77,9 +81,11 @@ def predict(
     output: str | None,
     threshold: float | None,
     unsure_below: float | None,
+    sentences: bool,
     scheduler: str | None,
 ) -> None:
     """Label each document in INPUT."""
+    from textclf.features.sentences import as_sentences
     from textclf.outputs import PREDICTIONS
     from textclf.spread import file_verdicts
 
@@ -88,12 +94,13 @@ def predict(
         inputs = inputs.check_output(output, PREDICTIONS, form, model_name)
     inputs.check()
     model = _deciding(load_model(model_name), threshold, unsure_below)
-    from_files = file_verdicts(model, inputs.paths, inputs.options(labels=False), scheduler)
-    verdicts = chain(from_files, model.verdicts(inputs.typed()))
+    options = replace(inputs.options(labels=False), sentences=sentences)
+    typed = as_sentences(inputs.typed()) if sentences else inputs.typed()
+    verdicts = chain(file_verdicts(model, inputs.paths, options, scheduler), model.verdicts(typed))
     counts = Counter[str | None]()
     _write_predictions(_counted(verdicts, counts), form, output, [*inputs.names, *model.sources])
     sys.stdout.flush()
-    note(terminal.count_line(counts))
+    note(terminal.count_line(counts, "Sentences" if sentences else "Documents"))
 
 
 def _counted(verdicts: Iterable["Verdicts"], counts: Counter[str | None]) -> Iterator["Prediction"]:
@@ -153,15 +160,23 @@ def _write_predictions(
 @takes_inputs(text=True)
 @format_option
 @click.option("--top", type=COUNT, default=8, metavar="N", help="Terms to list for each side.")
-def explain(model_name: str, inputs: Inputs, form: str, top: int) -> None:
+@sentences_option
+def explain(model_name: str, inputs: Inputs, form: str, top: int, sentences: bool) -> None:
     """Show which words gave each document its label."""
+    from textclf.features.sentences import as_sentences
+    from textclf.inspection.explanation import opinions
+    from textclf.reporting.rows import shown_id
 
-    documents = inputs.documents(labels=False)
-    for why in map(load_model(model_name).explain, documents):
+    documents, model = inputs.documents(labels=False), load_model(model_name)
+    for document in as_sentences(documents) if sentences else documents:
+        why = model.explain(document)
         if form == "jsonl":
-            show([json_text(why.as_dict())])
-        else:
-            click.echo("\n".join(terminal.explanation_lines(why, top)))
+            show([json_text({"id": why.id} | document.as_sentence() | why.as_dict())])
+            continue
+        lines = list(terminal.explanation_lines(replace(why, id=shown_id(document)), top))
+        if not sentences and (parts := opinions(model, document)):
+            lines[-1:] = [lines[-1].rstrip("\n"), *terminal.sentence_lines(parts)]
+        click.echo("\n".join(lines))
 
 
 @click.command()

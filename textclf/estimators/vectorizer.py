@@ -30,8 +30,7 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
     headers: also count the words of a mail Document's headers, as `from:example`.
     shapes: count a mail address, a long number or a key as its shape, such as `<11-digits>`,
         unless five documents hold it; and an unknown `goooood` as `good`.
-    scopes: count a word after a negation as `<not> good`, and one before `but` also as
-        `<but> good`.
+    scopes: count a word after a negation as `<not> good`, and one before `but` as `<but> good`.
     term_limit: while counting, keep only this many terms of each kind and length.
     """
 

@@ -1,9 +1,11 @@
 """Whether a vocabulary knows enough of a text's words for its verdict to mean anything."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from textclf.core.kernel import Kernel
-from textclf.core.rows import Floats, Ints
+from textclf.core.rows import Bools, Floats, Ints
 from textclf.features.batches import Batch
 from textclf.features.characters import is_word
 from textclf.features.vocabulary import Vocabulary
@@ -19,14 +21,26 @@ GRACE = 0.7  # Added to the sum, so that a short text needs only one known word.
 WORDS_READ = 300
 
 
+class Standard(NamedTuple):
+    common: float  # How many documents must hold a word for it to count in full.
+    least: float  # What a known text's words count for, on average.
+
+    @classmethod
+    def of(
+        cls, vocabulary: Vocabulary, document_counts: Ints, kept: Bools | bool = True
+    ) -> "Standard":
+        """By how the training texts would fare, each as if left out, with only the `kept` terms."""
+        common = max(COMMON_SHARE * float(document_counts.max(initial=0)), 1)
+        counts = document_counts * vocabulary.is_single_word
+        usual = (counts * kept) @ _credit(np.maximum(counts - 1, 0), common) / max(counts.sum(), 1)
+        return cls(common, LEAST_SHARE * float(usual))
+
+
 class Familiarity:
-    def __init__(self, vocabulary: Vocabulary, document_counts: Ints, coverage: float) -> None:
+    def __init__(self, vocabulary: Vocabulary, document_counts: Ints, standard: Standard) -> None:
         counts = np.append(document_counts, 0)[vocabulary.word_columns]
-        common = np.log1p(max(COMMON_SHARE * document_counts.max(initial=0), 1))
-        self._vocabulary, self._credits = vocabulary, _credit(counts, common)
-        # Each training text's words, as if that text had been left out.
-        usual = counts @ _credit(np.maximum(counts - 1, 0), common) / max(counts.sum(), 1)
-        self._least = LEAST_SHARE * usual * coverage
+        self._vocabulary, self._least = vocabulary, standard.least
+        self._credits = _credit(counts, standard.common)
 
     def levels(self, batch: Batch) -> Floats:
         """ENOUGH, FEW_WORDS, or else NO_WORDS."""
@@ -41,7 +55,7 @@ class Familiarity:
 
 
 def _credit(counts: Ints, common: float) -> Floats:
-    credits: Floats = np.minimum(np.log1p(counts) / common, 1) ** 2
+    credits: Floats = np.minimum(np.log1p(counts) / np.log1p(common), 1) ** 2
     return credits
 
 

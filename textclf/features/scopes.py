@@ -13,7 +13,7 @@ from textclf.features.tokens import Sequences
 MARKERS = "<not>", "<but>"
 PLAIN, NEGATED, CONCEDED = range(3)
 NEGATOR, CONTRAST, PAUSE, STOP = range(1, 5)
-NEGATED_WORDS, CONCEDED_WORDS = 6, 20
+NEGATED_WORDS, CONCEDED_WORDS = 7, 20
 
 NEGATORS = """not no never nobody nothing none nowhere neither nor without hardly barely cannot n't
     pas jamais rien aucun aucune sans ni nicht kein keine keinen keiner nie niemals nichts ohne

@@ -26,7 +26,7 @@ class TermSettings:
     lowercase: bool = True
     stop_words: frozenset[str] = frozenset()
     shapes: bool = False  # Rare addresses, numbers and keys count as their shapes.
-    scopes: bool = False  # A word after `not` or before `but` is also a term of its own.
+    scopes: bool = False  # A word after `not` or before `but` is a term of its own.
 
 
 @dataclass

@@ -7,7 +7,7 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.features.batches import Batch
-from textclf.features.familiarity import FEW_WORDS, NO_WORDS, NOTHING, Familiarity
+from textclf.features.familiarity import FEW_WORDS, NO_WORDS, NOTHING, Familiarity, Standard
 from textclf.features.trie import HEADER
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting
@@ -19,7 +19,7 @@ class Terms:
     weighting: Weighting
     document_counts: Ints  # How many training documents hold each term.
     reach: int | None = None  # If set, only this many characters of a text are read.
-    coverage: float = 1.0  # The share of the training texts' words that pruning left.
+    standard: Standard | None = None  # For knowing a text. By default, from these terms alone.
 
     def counts(self, batch: Batch) -> Rows:
         return batch.within(self.reach).counts(self.vocabulary)
@@ -40,7 +40,8 @@ class Terms:
 
     @cached_property
     def _familiarity(self) -> Familiarity:
-        return Familiarity(self.vocabulary, self.document_counts, self.coverage)
+        standard = self.standard or Standard.of(self.vocabulary, self.document_counts)
+        return Familiarity(self.vocabulary, self.document_counts, standard)
 
     def with_scales(self, scales: Floats) -> "Terms":
         return replace(self, weighting=replace(self.weighting, scales=scales))
@@ -48,6 +49,5 @@ class Terms:
     def narrowed(self, kept: Bools) -> "Terms":
         weighting = replace(self.weighting, scales=self.weighting.scales[kept])
         vocabulary = self.vocabulary.narrowed(kept)
-        uses = self.document_counts * self.vocabulary.is_single_word
-        coverage = self.coverage * float(uses[kept].sum() / max(uses.sum(), 1))
-        return Terms(vocabulary, weighting, self.document_counts[kept], self.reach, coverage)
+        standard = Standard.of(self.vocabulary, self.document_counts, kept)
+        return Terms(vocabulary, weighting, self.document_counts[kept], self.reach, standard)

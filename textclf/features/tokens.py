@@ -9,6 +9,7 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
+from textclf.disguises import undisguised
 from textclf.features.characters import (
     APOSTROPHE,
     INVISIBLE,
@@ -19,7 +20,6 @@ from textclf.features.characters import (
     UNJOINED,
     kinds_covering,
 )
-from textclf.features.disguises import undisguised
 from textclf.features.shapes import with_whole_addresses
 
 LONGEST_WORD = 48

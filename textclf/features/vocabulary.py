@@ -12,7 +12,7 @@ import numpy as np
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.features.characters import UNSPACED
-from textclf.features.scopes import MARKERS, NEGATED
+from textclf.features.scopes import MARKERS
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch, spellings
 from textclf.features.shapes import is_shape, stand_ins
 from textclf.features.tokens import Sequences
@@ -169,15 +169,12 @@ class Vocabulary:
         words, symbols = reading
         texts = batch.texts.renamed(symbols)
         phrases = self._hits(texts, PHRASE, self.settings.ngram_range[1])
-        headers, scoped = self._header_hits(batch, symbols), self._scoped(batch.scopes, texts)
-        phrases.nodes[0, np.flatnonzero(batch.scopes == NEGATED)] = NONE  # `not good` is not good.
-        return Matches(self, batch, phrases, self._fragment_hits(words), headers, scoped)
-
-    def _scoped(self, scopes: Ints, texts: Sequences) -> Ints:
-        nodes, places = np.full((1, len(scopes)), NONE, np.int32), np.flatnonzero(scopes)
-        markers = self.trie.children(PHRASE, self.symbols_of(MARKERS))
-        nodes[0, places] = self.trie.children(markers[scopes[places] - 1], texts.symbols[places])
-        return nodes
+        if len(places := np.flatnonzero(batch.scopes)):  # There `very good` is not very good.
+            markers = self.trie.children(PHRASE, self.symbols_of(MARKERS))[batch.scopes[places] - 1]
+            phrases.nodes[:, places] = NONE
+            phrases.nodes[0, places] = self.trie.children(markers, texts.symbols[places])
+        headers = self._header_hits(batch, symbols)
+        return Matches(self, batch, phrases, self._fragment_hits(words), headers)
 
 
 class Matches(NamedTuple):
@@ -188,16 +185,13 @@ class Matches(NamedTuple):
     phrases: Hits  # In the texts.
     fragments: Hits  # In the distinct words.
     headers: Hits
-    scoped: Ints  # Like the first row of `phrases.nodes`; or empty.
 
     def counts(self, stretches: Stretches | None = None) -> Rows:
         """A row for each document, or else for each stretch with its document's headers."""
-        vocabulary, batch, phrases, words, headers, scoped = self
+        vocabulary, batch, phrases, words, headers = self
         owners, starts, stops = stretches or Stretches.whole(batch)
         fields = headers.bounds[owners], headers.bounds[owners + 1]
-        work = int(
-            (stops - starts).sum() * (len(phrases.nodes) + 1) + (fields[1] - fields[0]).sum()
-        )
+        work = int((stops - starts).sum() * len(phrases.nodes) + (fields[1] - fields[0]).sum())
         if vocabulary.settings.char_range:
             lengths = np.append(
                 0, np.append(np.diff(words.bounds), 0)[batch.texts.symbols].cumsum()
@@ -206,26 +200,14 @@ class Matches(NamedTuple):
         room, height = min(work, len(vocabulary) * len(owners)), len(owners)
         values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
         bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(vocabulary), np.int32)
-        _collect.sized(work)(
-            *(
-                phrases.nodes,
-                scoped,
-                starts,
-                stops,
-                headers.nodes,
-                *fields,
-                *words,
-                batch.texts.symbols,
-            ),
-            *(vocabulary.columns, places, values, columns, bounds),
-        )
+        hits = phrases.nodes, starts, stops, headers.nodes, *fields, *words, batch.texts.symbols
+        _collect.sized(work)(*hits, vocabulary.columns, places, values, columns, bounds)
         return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(vocabulary))
 
 
 @Kernel
 def _collect(
     phrases: Ints,
-    scoped: Ints,
     starts: Ints,
     stops: Ints,
     headers: Ints,
@@ -240,7 +222,7 @@ def _collect(
     columns: Ints,
     bounds: Ints,
 ) -> None:
-    """Count each document's scoped words, phrases and headers, then its tokens' fragments.
+    """Count each document's phrases and headers, then its tokens' fragments.
 
     `places` holds, for each column, one past where it was last written.
     """
@@ -248,10 +230,8 @@ def _collect(
     for row in range(len(bounds) - 1):
         first, row_start = starts[row], size
         token_count = stops[row] - first if len(word_bounds) > 1 else 0
-        for piece in range(-3, token_count):
-            if piece == -3:
-                hits, start, stop = scoped, first, min(stops[row], scoped.shape[1])
-            elif piece == -2:
+        for piece in range(-2, token_count):
+            if piece == -2:
                 hits, start, stop = phrases, first, stops[row]
             elif piece == -1:
                 hits, start, stop = headers, header_starts[row], header_stops[row]

@@ -74,9 +74,8 @@ class _Tally:
         counts, vocabulary = self._counts, self._shelf.vocabulary
         rows = np.searchsorted(counts.bounds, np.flatnonzero(counts.columns == column), "right") - 1
         document = self._documents[rows[self._choices[rows, index]][0]]
-        _, batch, (nodes, _), _, _, scoped = Batch([document], spans=True).matches(vocabulary)
-        node = vocabulary.nodes[column]
-        extra, first = np.vstack([np.argwhere(nodes == node), np.argwhere(scoped == node)])[0]
+        _, batch, (nodes, _), *_ = Batch([document], spans=True).matches(vocabulary)
+        extra, first = np.argwhere(nodes == vocabulary.nodes[column])[0]
         start, stop = (
             max(batch.spans[first, 0] - CONTEXT, 0),
             batch.spans[first + extra, 1] + CONTEXT,

@@ -9,15 +9,17 @@ import numpy as np
 from textclf.document import TANGLED, Document
 from textclf.features.batches import Batch
 from textclf.features.familiarity import NOTHING
+from textclf.features.sentences import as_sentences
 from textclf.inspection.colours import GREY, colours_of
 from textclf.inspection.frames import Tabular
 from textclf.model import Model
 from textclf.model.block import Credit
-from textclf.model.verdicts import UNSURE, Verdicts
+from textclf.model.verdicts import UNSURE, Prediction, Verdicts
 
 if TYPE_CHECKING:
     from markupsafe import Markup
 
+LONGEST_IN_SENTENCES = 5_000
 FAINTEST = 0.08  # Of the strongest push. Weaker ones are not highlighted.
 
 
@@ -165,3 +167,11 @@ def _apart(spans: dict[tuple[int, int], float]) -> list[tuple[int, int, float]]:
             stop, push = max(stop, earlier_stop), push + earlier_push
         pushes.append((start, stop, push))
     return pushes
+
+
+def opinions(model: Model, document: Document) -> list[Prediction]:
+    """Each sentence's verdict, if they differ. Spam is judged only whole."""
+    if model.spam is not None or len(document.text) > LONGEST_IN_SENTENCES:
+        return []
+    rows = list(model.predictions(as_sentences([document])))
+    return rows if len({str(row.label) for row in rows if row.known}) > 1 else []

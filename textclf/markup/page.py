@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S
 TITLE, TITLE_END = re.compile("<title>", re.I), re.compile("</title", re.I)
 LONG_NUMBER = re.compile(r"&#0*+(\d{0,8})\d*+(?<=\d)")  # Python refuses one of 4,300 digits.
 MOST_STYLES, LONGEST_CSS = 5_000, 200_000  # Far above real mail. They bound the costliest work.
+MOST_LINKS, LONGEST_LINK = 100, 500
 LINK_HOST = re.compile(r"""=["']?https?://([\w.-]{1,100})""", re.A)
 
 
@@ -46,6 +48,7 @@ ENDS |= {"dd": ("dd", "dt"), "dt": ("dd", "dt"), "option": ("option",)}
 class Page(NamedTuple):
     seen: str
     hidden: str
+    links: list[tuple[str, str]]  # The attributes and the shown text of the first links.
 
 
 def read_page(source: str) -> Page:
@@ -55,6 +58,7 @@ def read_page(source: str) -> Page:
     raw_texts = zip(pieces[1::5], pieces[2::5], strict=True)
     css = " ".join(text for tag, text in raw_texts if tag and tag.lower() == "style")
     elements, (seen, hidden) = _Elements(Sheet(css[:LONGEST_CSS])), ([pieces[0]], [""])
+    marks: list[tuple[str, int]] = []  # Where each link starts and ends, in `seen`.
     for raw_tag, raw, tag, attributes, text in zip(*[iter(pieces[1:])] * 5, strict=True):
         if tag:
             was_shown, tag = not elements.look.is_gone, tag.lower()
@@ -62,6 +66,8 @@ def read_page(source: str) -> Page:
                 elements.end(tag := tag[1:])
             else:
                 elements.start(tag, attributes)
+            if tag == "a":
+                marks.append((attributes, len(seen)))
             if (tag in BLOCKS or tag == "br") and (was_shown or not elements.look.is_gone):
                 seen.append("\n")
         elif raw_tag and raw_tag.lower() in ("textarea", "xmp"):
@@ -71,7 +77,12 @@ def read_page(source: str) -> Page:
                 seen.append(text)
             else:
                 hidden += text, " "
-    return Page(_tidied(seen), _tidied(hidden))
+    links = [
+        (attributes[:LONGEST_LINK], "".join(seen[start:stop]).strip()[:LONGEST_LINK])
+        for (attributes, start), (_, stop) in pairwise([*marks[: 2 * MOST_LINKS], ("", len(seen))])
+        if attributes
+    ]
+    return Page(_tidied(seen), _tidied(hidden), links)
 
 
 def link_hosts(source: str) -> list[str]:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from textclf.core.rows import Bools, Floats, Ints, Numbers
 from textclf.document import Document, as_document
 from textclf.features.batches import Batch, batches
 from textclf.features.familiarity import ENOUGH, FEW_WORDS, NOTHING
+from textclf.features.sentences import as_sentences
 from textclf.features.terms import Terms
 from textclf.files import PathLike, replacing
 from textclf.labels import as_label, find_label
@@ -62,9 +64,13 @@ class Model:
         parts = [some.probabilities for some in self.verdicts(texts)]
         return np.concatenate([np.empty((0, len(self.labels))), *parts])
 
-    def predictions(self, texts: Texts, unsure_below: float = 0.0) -> Iterator[Prediction]:
+    def predictions(
+        self, texts: Texts, unsure_below: float = 0.0, sentences: bool = False
+    ) -> Iterator[Prediction]:
         """The rows that `textclf predict` writes, one at a time, for input of any length."""
         model = self.deciding(unsure_below=unsure_below) if unsure_below else self
+        if sentences:
+            texts = as_sentences(chain.from_iterable(batches(texts)))
         return (row for some in model.verdicts(texts) for row in some.predictions())
 
     def predict_frame(self, texts: Texts) -> "DataFrame":

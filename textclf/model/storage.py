@@ -91,7 +91,7 @@ def _from_format_1(about: dict[str, Any]) -> dict[str, Any]:
     thresholds[positive_index(about["labels"])] = about["threshold"]
     return about | {
         "blocks": [
-            scorer | {"kind": "terms", "shapes": False, "scopes": False, "coverage": 1}
+            scorer | {"kind": "terms", "shapes": False, "scopes": False, "standard": None}
             for scorer in about["scorers"]
         ],
         "weights": [about["slope"]] * len(about["scorers"]),

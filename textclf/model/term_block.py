@@ -46,11 +46,9 @@ class TermBlock(Block, kind="terms"):
     def _place(self, batch: Batch, each_time: Floats, credit: Credit) -> None:
         """A phrase's share is split evenly among its tokens. A fragment's goes to its word."""
         vocabulary = self.terms.vocabulary
-        _, tokens, phrases, _, _, scoped = batch.matches(vocabulary)
+        _, tokens, phrases, *_ = batch.matches(vocabulary)
         _, (start,), (stop,) = batch.stretches(tokens)
         symbols, pushes = tokens.texts.symbols[start:stop], np.zeros(stop - start)
-        if scoped.size:
-            pushes += each_time[vocabulary.columns[scoped[0, start:stop]]]
         for length, nodes in enumerate(phrases.nodes[: stop - start], 1):
             shares = each_time[vocabulary.columns[nodes[start : stop - length + 1]]]
             pushes += np.convolve(shares, np.full(length, 1 / length))

@@ -4,6 +4,7 @@ import numpy as np
 
 from textclf import limits
 from textclf.core.network import ACTIVATIONS, Network
+from textclf.features.familiarity import Standard
 from textclf.features.sequences import TermSettings
 from textclf.features.terms import Terms
 from textclf.features.trie import FRAGMENT, NONE, ROOTS, Trie
@@ -28,7 +29,7 @@ def save_terms(terms: Terms, folder: Folder) -> None:
         unit_length=weighting.unit_length,
         padding=weighting.padding,
         reach=terms.reach,
-        coverage=terms.coverage,
+        standard=terms.standard,
     )
     words = "".join([f"{word}\n" for word in vocabulary.words]).encode()
     folder.put("words", np.frombuffer(words, np.uint8))
@@ -46,7 +47,9 @@ def load_terms(folder: Folder) -> Terms:
         return earlier
     vocabulary = _vocabulary(folder)
     check(about["frequency"] in ("presence", "count", "log"), "weighting")
-    check(0 <= about["padding"] < np.inf and 0 <= about["coverage"] <= 1, "settings")
+    check(0 <= about["padding"] < np.inf, "padding")
+    standard = about["standard"] and Standard(*folder.numbers("standard", 2).tolist())
+    check(standard is None or standard.common >= 1, "standard")
     check(about["reach"] is None or isinstance(about["reach"], int), "reach")
     scales = folder.array("scales", np.float32, len(vocabulary))
     weighting = Weighting(
@@ -54,7 +57,7 @@ def load_terms(folder: Folder) -> Terms:
     )
     counts = folder.array("document_counts", np.int32, len(vocabulary))
     terms = folder.shared[folder.prefix] = Terms(
-        vocabulary, weighting, counts, about["reach"], float(about["coverage"])
+        vocabulary, weighting, counts, about["reach"], standard
     )
     return terms
 

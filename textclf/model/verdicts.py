@@ -26,6 +26,7 @@ class Prediction(NamedTuple):
     def as_dict(self) -> dict[str, object]:
         return {
             "id": self.document.id,
+            **self.document.as_sentence(),
             "prediction": self.label,
             "probabilities": self.probabilities,
             "known": self.known,

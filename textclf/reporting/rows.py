@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from types import SimpleNamespace
 
-from textclf.document import Row
+from textclf.document import Document, Row
 from textclf.errors import TextclfError
 from textclf.labels import label_text
 from textclf.model.verdicts import Prediction
@@ -27,10 +27,14 @@ def prediction_lines(predictions: Iterable[Prediction], form: str) -> Iterator[s
     if form == "fasttext":
         return (" ".join(map(_fasttext_label, _labels_of(one))) for one in predictions)
     rows = (
-        [p.document.id, label_text(p.label), _confidence(p), one_line(p.document.text, 60)]
+        [shown_id(p.document), label_text(p.label), _confidence(p), one_line(p.document.text, 60)]
         for p in predictions
     )
     return table(["id", "prediction", "probability", "text"], rows)
+
+
+def shown_id(document: Document) -> str:
+    return f"{document.id} #{document.place.sentence}" if document.place else document.id
 
 
 def _labels_of(prediction: Prediction) -> list[str]:
@@ -69,7 +73,12 @@ def grid_rows(predictions: Iterable[Prediction]) -> Iterator[Sequence[object]]:
 
 def _row_of(prediction: Prediction) -> Row:
     document = prediction.document
-    return document.row or Row(["id", "text"], [document.id, document.text])
+    if document.place is None:
+        return document.row or Row(["id", "text"], [document.id, document.text])
+    columns, cells = document.row or Row([], [])
+    own = {"sentence": document.place.sentence, "sentence_text": document.text}
+    own = own if "id" in map(str.casefold, columns) else {"id": document.id} | own
+    return Row([*columns, *(_unused(name, columns) for name in own)], [*cells, *own.values()])
 
 
 def _unused(name: str, columns: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from textclf.inspection.drivers import Driver
     from textclf.inspection.explanation import Contribution, Explanation
     from textclf.inspection.ranking import Term
+    from textclf.model.verdicts import Prediction
 
 EXCERPT = 70
 EXPLAINED_CHARACTERS = 5_000
@@ -81,13 +82,13 @@ def _tuning_lines(record: Mapping[str, Any]) -> Iterator[str]:
     yield f"Accuracy on its folds went from {before} to {after}."
 
 
-def count_line(counts: Counter[str | None]) -> str:
+def count_line(counts: Counter[str | None], noun: str) -> str:
     """`counts` has None for the documents with no text, and "" for all the documents."""
     total, unsure, empty = (counts.pop(key, 0) for key in ("", "unsure", None))
     parts = [f"{label} {count:,}" for label, count in counts.most_common(FEW_LABELS)]
     parts += ["..."] * (len(counts) > FEW_LABELS) + [f"unsure {unsure:,}"]
     return one_line(
-        f"Documents: {total:,}. " + ", ".join(parts + [f"empty {empty:,}"] * bool(empty)) + "."
+        f"{noun}: {total:,}. " + ", ".join(parts + [f"empty {empty:,}"] * bool(empty)) + "."
     )
 
 
@@ -145,6 +146,20 @@ def _label_lines(why: "Explanation", top: int) -> Iterator[str]:
     terms = why.score - why.bias
     parts = f"{terms:+.2f} from the text, {why.bias:+.2f} to start with"
     yield f"  score for {label}: {why.score:+.2f} = {parts}\n"
+
+
+def sentence_lines(rows: Sequence["Prediction"]) -> Iterator[str]:
+    yield "  Its sentences differ:"
+    cells = (
+        [
+            label_text(row.label),
+            likelihood(row.probability) * row.known,
+            one_line(row.document.text, EXCERPT),
+        ]
+        for row in rows
+    )
+    yield from (f"    {line}" for line in table(["", "", ""], cells))
+    yield ""
 
 
 def _coloured(piece: str, push: float) -> str:

@@ -14,6 +14,7 @@ from aiohttp import web
 from textclf import limits
 from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
+from textclf.features.sentences import as_sentences
 from textclf.inspection.colours import colours_of
 from textclf.inspection.explanation import Explanation
 from textclf.inspection.ranking import Term, checked_sort
@@ -133,7 +134,9 @@ def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
 
 
 def _predict(model: Model, body: bytes, query: Mapping[str, str]) -> object:
-    return {"results": [row.as_dict() for row in model.predictions(_documents(body))]}
+    documents = _documents(body)
+    units = as_sentences(documents) if query.get("sentences") == "true" else documents
+    return {"results": [row.as_dict() for row in model.predictions(units)]}
 
 
 def _explain(model: Model, body: bytes, query: Mapping[str, str]) -> object:

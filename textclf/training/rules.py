@@ -64,6 +64,8 @@ def _for_mail(recipe: Recipe, documents: int) -> Recipe:
     return replace(
         recipe,
         ngrams=2,
+        fragments=True,
+        fragment_emphasis=0.3,
         headers=True,
         min_df=min(1 + documents // MAILS_FOR_EACH_DF, 4),
         phrase_emphasis=0.35,

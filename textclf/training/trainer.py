@@ -1,6 +1,6 @@
 """A corpus to a Model: fit, validate, calibrate, and drop the terms that do not matter."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from textclf.document import notes
 from textclf.evaluation import Evaluation
 from textclf.evaluation.metrics import commonest_answer, micro_f1
 from textclf.evaluation.tally import Tally
-from textclf.model import Model
+from textclf.model import Block, Model
 from textclf.model.fingerprint import Fingerprint
 from textclf.parallel import in_threads
 from textclf.training import thresholds
@@ -50,7 +50,12 @@ def train_corpus(corpus: Corpus, given: Mapping[str, Any]) -> Trained:
     return train_recipe(count_terms(corpus, recipe), recipe, info)
 
 
-def train_recipe(counted: Counted, recipe: Recipe, info: dict[str, Any] | None = None) -> Trained:
+def train_recipe(
+    counted: Counted,
+    recipe: Recipe,
+    info: dict[str, Any] | None = None,
+    others: Sequence[Block] = (),
+) -> Trained:
     corpus, seed = counted.corpus, recipe.seed
     folds = corpus.folds(FOLDS, seed) if recipe.precision else corpus.validation_folds(seed)
     if copies := int((corpus.has_text & (corpus.families != np.arange(len(corpus)))).sum()):
@@ -58,9 +63,10 @@ def train_recipe(counted: Counted, recipe: Recipe, info: dict[str, Any] | None =
     final, *fits = in_threads(
         lambda rows: fit(counted, recipe, rows, trace=rows is folds[0]), [NO_ROWS, *folds]
     )
-    validation = Validation(corpus, recipe, fits)
-    blocks, weights = compact(final.blocks, validation.calibration.weights, final.kept)
-    calibration = replace(validation.calibration, weights=weights)
+    validation = Validation(corpus, recipe, fits, others)
+    own, theirs = np.split(validation.calibration.weights, [len(final.blocks)])
+    blocks, own = compact(final.blocks, own, final.kept)
+    calibration = replace(validation.calibration, weights=np.append(own, theirs))
     model = replace(
         validation.model(blocks, calibration, validation.verdicts.decision),
         info=_info(validation) | (info or {}),

@@ -26,6 +26,7 @@ class Validation:
     corpus: Corpus
     recipe: Recipe
     fits: list[Fit]
+    others: Sequence[Block] = ()  # Blocks that were not trained on this corpus, to be weighed too.
 
     @classmethod
     def run(cls, counted: Counted, recipe: Recipe, folds: list[Ints]) -> "Validation":
@@ -42,8 +43,15 @@ class Validation:
 
     @cached_property
     def calibration(self) -> Calibration:
-        scores = np.concatenate([block_scores(one.blocks, one.batch) for one in self.fits], axis=1)
-        known = np.concatenate([blocks_know(one.blocks, one.batch) for one in self.fits]) > 0
+        scores = np.concatenate(
+            [block_scores([*one.blocks, *self.others], one.batch) for one in self.fits], axis=1
+        )
+        known = (
+            np.concatenate(
+                [blocks_know([*one.blocks, *self.others], one.batch) for one in self.fits]
+            )
+            > 0
+        )
         weights = document_weights(self.corpus, self.recipe)[self.rows]
         # Naive Bayes shares the first block's weight. Fitted apart, it is overrated: held-out
         # reviews share films with the rest, and it remembers their names.
@@ -73,7 +81,13 @@ class Validation:
     def model(self, blocks: Sequence[Block], calibration: Calibration, decision: Decision) -> Model:
         corpus, weights = self.corpus, document_weights(self.corpus, self.recipe)
         shares = label_totals(corpus.targets, len(corpus.labels), weights) / weights.sum()
-        return Model(corpus.labels, blocks, calibration, np.clip(shares, 1e-9, 1 - 1e-9), decision)
+        return Model(
+            corpus.labels,
+            [*blocks, *self.others],
+            calibration,
+            np.clip(shares, 1e-9, 1 - 1e-9),
+            decision,
+        )
 
 
 def _judge(pair: tuple[Model, Fit]) -> Verdicts:

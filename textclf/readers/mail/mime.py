@@ -8,9 +8,11 @@ from typing import NamedTuple, cast
 from textclf import limits
 from textclf.document import TANGLED, Document
 from textclf.markup import link_hosts, read_page
+from textclf.markup.page import Page
 from textclf.readers.decoding import codec_named, to_text
 from textclf.readers.mail import parts
 from textclf.readers.mail.parts import Budget, Part, Tangled
+from textclf.readers.mail.signs import signs
 
 # Only these are parsed. Filters record their verdicts under too many names to list, and a model
 # that saw one would learn to copy it.
@@ -54,7 +56,8 @@ def parse_mail(raw: bytes, name: str = "-") -> Mail:
     if len(text) > (most := limits.DOCUMENT_BYTES) or len(raw) > limits.MESSAGE_BYTES:
         past_limit = f"{limits.MESSAGE_BYTES >> 20} MiB for a message and {most >> 20} for its text"
         text = text if len(text) <= most else text[: most // 2] + text[-most // 2 :]
-    headers += walk.facts + [TANGLED] * bool(walk.tangled)
+    headers += walk.facts
+    headers += signs(text, headers, walk.pages) + [TANGLED] * bool(walk.tangled)
     hidden = "\n".join(filter(None, walk.hidden))[:most]
     return Mail(Document(name, text, None, headers, hidden=hidden), walk.tangled or past_limit)
 
@@ -103,6 +106,7 @@ class _Walk:
     tangled: str | None = None
     facts: list[tuple[str, str]] = field(default_factory=list)  # Shown to models as headers.
     hidden: list[str] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
     attached: list[Part] = field(default_factory=list)
     detections: int = 0
 
@@ -165,6 +169,7 @@ class _Walk:
             self.facts.append(("link", " ".join(hosts)[:KEPT_LENGTH]))
         page = read_page(text[: 2 * limits.DOCUMENT_BYTES])
         self.hidden.append(page.hidden)
+        self.pages.append(page)
         return page.seen
 
     def _decoded(self, data: bytes, charset: str = "") -> str:

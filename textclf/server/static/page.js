@@ -24,11 +24,13 @@ function showingErrors(action) {
   };
 }
 
+const filtersSpam = (info) => info?.labels.some((label) => label.toLowerCase() === "spam");
+
 // A mail's unknown headers are not read, so only what is surely a mail is taken for one.
 function looksLikeMail(text) {
   const [head, body] = text.trimStart().split(/\r?\n\r?\n/, 2);
   const lines = head.split(/\r?\n/).filter((line) => !/^([ \t]|From )/.test(line));
-  if (body === undefined || !model?.labels.some((label) => label.toLowerCase() === "spam")) return false;
+  if (body === undefined || !filtersSpam(model)) return false;
   if (!lines.length || !lines.every((line) => /^[\w-]+:/.test(line))) return false;
   return /^(received|message-id):/im.test(head) || lines.every((line) => MAIL_HEADER.test(line));
 }
@@ -75,11 +77,19 @@ function reasons(why, place) {
   return [text, side(why.label, pros), side(why.against, cons)];
 }
 
+function sentence({ prediction, text }) {
+  const line = Object.assign(element("p", ""), { className: "sentence", dir: "auto" });
+  line.append(coloured("span", [prediction].flat().join(", ") || "no label", prediction), ` ${text}`);
+  line.firstChild.className = "key";
+  return line;
+}
+
 async function classify() {
   const question = ++latestQuestion;
   $("result").hidden = true;
   const body = JSON.stringify({ [$("is-mail").checked ? "messages" : "texts"]: [$("text").value.trimStart()] });
   const [answer, info] = await Promise.all([ask("explain", body), ask("info")]);
+  const parts = filtersSpam(info) ? [] : (await ask("predict?sentences=true", body)).results;
   if (question !== latestQuestion) return;
   const [why] = answer.results;
   model = info;
@@ -87,6 +97,7 @@ async function classify() {
   $("verdict").replaceChildren(coloured("mark", labels || "No label applies", why.prediction, 0.3));
   $("detail").textContent = why.known ? probabilities(why) : "The model knows too few of these words to judge.";
   $("reasons").replaceChildren(...(why.known ? [why, ...why.others].flatMap(reasons) : []));
+  if (parts.length > 1) $("reasons").append(element("h3", "Sentence by sentence"), ...parts.slice(0, 200).map(sentence));
   $("result").hidden = false;
 }
 

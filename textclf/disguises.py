@@ -8,6 +8,8 @@ LOOKALIKES = (
     "oоοօ OОΟՕ pрρ PРΡ qԛ QԚ rг sѕ SЅ tτ TТΤт uυս vνѵ wԝω WԜ xхχ XХΧ yуγ YУΥҮ ZΖ"
 )
 TO_LATIN = {ord(other): group[0] for group in LOOKALIKES.split() for other in group[1:]}
+LOOKALIKE = re.compile(f"[{''.join(map(chr, TO_LATIN))}]")
+LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 LINES = re.compile("[\u0305\u0332-\u0338\u033f\u035c-\u0362\u20d0-\u20f0]")
 MARK = re.compile("[\u0300-\u036f]")
 LATIN = re.compile("[A-Za-z]")
@@ -24,3 +26,11 @@ def undisguised(word: str) -> str:
     if LATIN.search(word) and ALL_LATIN.fullmatch(latin := word.translate(TO_LATIN)):
         return latin
     return word
+
+
+def is_disguised(text: str) -> bool:
+    """Whether several words mix Latin letters with their look-alikes. One may be a slip."""
+    if text.isascii() or not LOOKALIKE.search(text):
+        return False
+    mixed = {word for word in LONG_WORD.findall(text) if not word.isascii() and LATIN.search(word)}
+    return sum(bool(LOOKALIKE.search(w)) and undisguised(w) != w for w in mixed) > 1

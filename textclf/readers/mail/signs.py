@@ -1,0 +1,90 @@
+"""What tells phishing from a real notice, whatever its words and whoever collected it.
+
+Each sign is shown to models as a header whose value is "yes".
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from textclf.disguises import is_disguised
+from textclf.document import Headers
+from textclf.markup.page import Page
+from textclf.readers.mail.parts import decode_header
+
+OTHER_SITE = "link-names-another-site"
+OTHER_DOMAIN = "sender-name-has-another-domain"
+OTHER_REPLY = "reply-goes-to-another-domain"
+FREE_REPLY = "reply-goes-to-free-mail"
+BARE_ADDRESS = "link-to-a-bare-address"
+LOOKALIKES = "look-alike-letters"
+HIDDEN = "hidden-text"
+RISKY = "risky-attachment"
+SIGNS = OTHER_SITE, OTHER_DOMAIN, OTHER_REPLY, FREE_REPLY, BARE_ADDRESS, LOOKALIKES, HIDDEN, RISKY
+
+READ = 20_000  # Characters of the text.
+PREVIEW_WORDS = 40  # Honest newsletters hide a line or two, for the inbox's preview.
+LINK = re.compile(r"https?://(?:[^\s/@]{0,100}@)?([\w.-]{1,100})", re.I | re.A)
+NAMED_SITE = re.compile(
+    r"(?<![\w.-])(?:(?:https?://|www\.)([\w.-]{4,100})|((?:[a-z\d-]{1,63}\.){1,5}(?:com|org|gov|co\.uk)))(?![\w-])",
+    re.I | re.A,
+)
+NUMERIC_LINK = re.compile(
+    r"://(?!(?:10|127|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.)(?:(?:\d{1,3}\.){3}\d{1,3}|\d{8,10})(?![\w.-])"
+)
+ADDRESS = re.compile(r"([^\s<>@]{1,64})@([\w.-]{1,100})[^@]*$")
+FREE_MAIL = re.compile(
+    r"g(?:oogle)?mail|yahoo|hotmail|outlook|aol|icloud|proton\w*|gmx|yandex|qq|163"
+)
+RISKY_SUFFIX = re.compile(
+    r"exe|scr|com|pif|bat|cmd|jse?|vbs|wsf|hta|jar|msi|lnk|iso|img|s?html?|svg|docm|xlsm|one", re.I
+)
+
+
+def signs(text: str, headers: Headers, pages: Sequence[Page]) -> list[tuple[str, str]]:
+    fields, start = dict(reversed(headers)), text[:READ]
+    links = [link for page in pages for link in page.links]
+    sender = decode_header(fields.get("from", ""))
+    found = {
+        OTHER_SITE: any(_names_another_site(words, LINK.search(target)) for target, words in links),
+        BARE_ADDRESS: any(map(NUMERIC_LINK.search, [start, *(target for target, _ in links)])),
+        LOOKALIKES: is_disguised(f"{sender}\n{start}"),
+        HIDDEN: any(_unshown_words(page) > PREVIEW_WORDS for page in pages),
+        RISKY: any(n == "attachment" and RISKY_SUFFIX.fullmatch(suffix) for n, suffix in headers),
+    }
+    names = [name for name, is_present in found.items() if is_present]
+    if "list-id" not in fields:  # A mailing list rewrites both of these.
+        names += _address_signs(sender, fields.get("reply-to", ""))
+    return [(name, "yes") for name in names]
+
+
+def _unshown_words(page: Page) -> int:
+    """A layout for phones repeats what is shown, and the filler after a preview has no letters."""
+    words = set(filter(str.isalpha, page.hidden[:READ].split()))
+    return len(words - set(page.seen[:READ].split())) if words else 0
+
+
+def _names_another_site(words: str, target: re.Match[str] | None) -> bool:
+    named = NAMED_SITE.match(words)
+    return bool(named and target and site(named[1] or named[2]) != site(target[1]))
+
+
+def _address_signs(sender: str, reply_to: str) -> Iterator[str]:
+    if not (own := ADDRESS.search(sender)):
+        return
+    named = NAMED_SITE.search(sender[: own.start()])
+    if named and site(named[1] or named[2]) != site(own[2]):
+        yield OTHER_DOMAIN
+    if (reply := ADDRESS.search(reply_to)) and site(reply[2]) != site(own[2]):
+        yield FREE_REPLY if FREE_MAIL.fullmatch(site(reply[2])) else OTHER_REPLY
+
+
+def site(host: str) -> str:
+    """The name that its owner registered: `example`, of `mail.example.co.uk` or `example.com`."""
+    *rest, last = host.lower().strip(".").split(".")
+    if (
+        len(rest) > 1
+        and len(last) == 2
+        and rest[-1] in ("co", "com", "org", "net", "ac", "gov", "edu", "ne", "or")
+    ):
+        rest.pop()
+    return rest[-1] if rest else last
