@@ -21,7 +21,7 @@ benchmark: .venv/.installed-bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/evasion.py
 
-models: .venv/.installed-bench
+models: .venv/.installed-models
 	$(BIN)/python corpora/build_models.py
 
 reports: .venv/.installed

@@ -61,24 +61,25 @@ def in_english(documents: list[Document]) -> list[Document]:
 
 
 def sources() -> Sources:
+    """The weights were chosen on the even rows of `ham-templates` and `spam-phishing-pot`."""
     written = textclf.read(HERE / "modern-mail")
     return {
         "spamassassin": (in_english(spamassassin()), 1.0),
-        "enron": (in_english(as_texts(table("enron"))), 0.3),
+        "enron": (in_english(as_texts(table("enron"))), 0.1),
         "recent-spam": (in_english(as_texts(recent("spam")[0])), 1.0),
-        "spam-nazario": (in_english(more_mail("spam-nazario")), 1.0),
-        "spam-advance-fee": (in_english(more_mail("spam-advance-fee")[::2]), 1.0),
+        "spam-nazario": (in_english(more_mail("spam-nazario")), 0.3),
+        "spam-advance-fee": (in_english(more_mail("spam-advance-fee")[::2]), 4.0),
         "sms": (as_texts(table("sms")), 3.0),
         "ham-newsletters": (more_mail("ham-newsletters")[::2], 1.0),
         "ham-notices": (more_mail("ham-notices"), 1.0),
         "sample-mail": (as_texts(textclf.read(HERE / "mail")), 2.0),
         "model-written spam": (
             in_english([d for d in written if d.label == "spam"]),
-            2.0,
+            6.0,
         ),
         "model-written ham": (
             in_english([d for d in written if d.label == "ham"]),
-            8.0,
+            12.0,
         ),
     }
 
@@ -129,6 +130,8 @@ def print_figures() -> None:
         },
         "mailing list ham": [mail for half in recent("ham") for mail in half],
         "ham-templates": more_mail("ham-templates"),
+        "ham-templates, odd rows": more_mail("ham-templates")[1::2],
+        "spam-phishing-pot, odd rows": in_english(more_mail("spam-phishing-pot"))[1::2],
         "ham-newsletters, the other half": more_mail("ham-newsletters")[1::2],
     }
     for name, documents in checks.items():

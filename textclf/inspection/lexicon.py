@@ -87,6 +87,8 @@ class Lexicon:
                 columns = earlier.vocabulary.columns_of(later.vocabulary)
                 shared = (columns != NONE) & later.listed
                 earlier.weights[columns[shared]] += later.weights[shared]
+                earlier.documents = earlier.documents.copy()
+                np.maximum.at(earlier.documents, columns[shared], later.documents[shared])
                 later.listed &= ~shared
 
     def top(

@@ -32,6 +32,8 @@ NUMERIC_LINK = re.compile(
     r"://(?!(?:10|127|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.)(?:(?:\d{1,3}\.){3}\d{1,3}|\d{8,10})(?![\w.-])"
 )
 ADDRESS = re.compile(r"([^\s<>@]{1,64})@([\w.-]{1,100})[^@]*$")
+# A receiver's own filter sends every link through one of these.
+LINK_CHECKERS = ".safelinks.protection.outlook.com", "urldefense.com", "urldefense.proofpoint.com"
 FREE_MAIL = re.compile(
     r"g(?:oogle)?mail|yahoo|hotmail|outlook|aol|icloud|proton\w*|gmx|yandex|qq|163"
 )
@@ -65,7 +67,9 @@ def _unshown_words(page: Page) -> int:
 
 def _names_another_site(words: str, target: re.Match[str] | None) -> bool:
     named = NAMED_SITE.match(words)
-    return bool(named and target and site(named[1] or named[2]) != site(target[1]))
+    if not named or not target or target[1].lower().endswith(LINK_CHECKERS):
+        return False
+    return site(named[1] or named[2]) != site(target[1])
 
 
 def _address_signs(sender: str, reply_to: str) -> Iterator[str]:
