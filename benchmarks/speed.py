@@ -7,6 +7,7 @@ import time
 import warnings
 
 import data
+import pandas as pd
 from data import WORK
 from measure import TEXTCLF, print_header, print_row, print_targets, timed
 from peers import Task, listing, train_bogofilter
@@ -137,6 +138,29 @@ def commands():
     ]
 
 
+def summary():
+    once = data.corpora() / "as-published" / "clothing-reviews.csv.gz"
+    tenfold = data.made(
+        "clothing-x10.csv",
+        lambda path: pd.concat([pd.read_csv(once)] * 10).to_csv(path, index=False),
+    )
+    options = "--by", "Department Name", "--report", WORK / "summary.html"
+    costs = {
+        "predict": timed(TEXTCLF, "predict", "sentiment", once, runs=3),
+        "summary": timed(TEXTCLF, "summary", "sentiment", once, *options, runs=3),
+        "summary, ten times the rows": timed(TEXTCLF, "summary", "sentiment", tenfold, *options),
+    }
+    print_header("23,486 clothing reviews", "Cost")
+    for name, cost in costs.items():
+        print_row(name, cost)
+    predicting, small, large = costs.values()
+    return [
+        ("summary: times predict", small.seconds / predicting.seconds, "<=", 4),
+        ("summary: MB", small.megabytes, "<=", 600),
+        ("summary of ten times the rows: times as long", large.seconds / small.seconds, "<=", 10),
+    ]
+
+
 def mail():
     mails, folder, model = data.mails(), data.mails_ten_times(), WORK / "mail.model"
     renames = [f"--relabel={path.parent.name}={label}" for path, label, _ in mails]
@@ -179,7 +203,8 @@ if __name__ == "__main__":
     from server import server
 
     sections = {
-        section.__name__: section for section in (tables, python_api, commands, mail, server)
+        section.__name__: section
+        for section in (tables, python_api, commands, summary, mail, server)
     }
     timed(
         TEXTCLF, "train", data.table("imdb", "train"), "--model", "mlp", "--epochs", "1"

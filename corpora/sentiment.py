@@ -68,7 +68,9 @@ def allowed_words() -> set[str]:
     for language in LANGUAGES:
         vocabulary, counts = discover(reviews(language), TermSettings())
         words |= set(vocabulary.names(np.flatnonzero(counts.document_counts() >= COMMON_ABROAD)))
-    return {word for word in words if not any(map(str.isdigit, word))} | {*rated_words()}
+    return {word for word in words if "@" not in word and not any(map(str.isdigit, word))} | {
+        *rated_words()
+    }
 
 
 def sentiment(left_out: str = "") -> textclf.Model:

@@ -47,7 +47,7 @@ def english_words() -> set[str]:
     foreign = set()
     for language in "fr", "de", "es", "id":
         abroad = Counter(w.lower() for w in spellings(reviews(language)).elements())
-        ratio = 30 * abroad.total() / home.total()
+        ratio = 10 * abroad.total() / home.total()
         foreign |= {word for word, n in abroad.items() if n > max(ratio * home[word], 10)}
     return {word for word in common_words() - foreign if word.isascii()}
 

@@ -1,4 +1,4 @@
-"""Regenerate the reports in this folder from the public corpora. They hold no document's text."""
+"""Regenerate the reports in this folder. Those on the public corpora hold no document's text."""
 
 import os
 import subprocess
@@ -19,3 +19,14 @@ for name, inputs in INPUTS.items():
         outputs = ["-o", models / f"{name}.model", "--report", HERE / f"{name}.{suffix}"]
         command = [sys.executable, "-m", "textclf", "train", *inputs, *outputs, "--no-text"]
         subprocess.run(command, cwd=os.environ["TEXTCLF_CORPORA"], check=True)
+
+sample = [
+    "summary",
+    "sentiment",
+    "reviews.csv",
+    "--by",
+    "product",
+    "--report",
+    HERE / "summary.html",
+]
+subprocess.run([sys.executable, "-m", "textclf", *sample], cwd=HERE.parent / "corpora", check=True)

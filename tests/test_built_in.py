@@ -48,7 +48,7 @@ def test_sentiment3_has_a_neutral_label_and_adds_up():
         assert why.bias + sum(c.value for c in why.contributions) == pytest.approx(why.score)
 
 
-@pytest.mark.xfail(strict=True, reason="It reaches 62.7: these sentences were made to fool models.")
+@pytest.mark.xfail(strict=True, reason="It reaches 62.6: these sentences were made to fool models.")
 def test_sentiment3_on_dynasent(corpora):
     test = textclf.read(corpora / "three-way/dynasent/test.csv.xz")
     assert textclf.evaluate(textclf.load("sentiment3"), test).macro_f1 >= 0.63

@@ -79,7 +79,8 @@ def test_deleting_the_first_term_lowers_the_probability(imdb, imdb_model):
     lowered = 0
     for document in random.Random(0).sample(imdb[1], 200):
         why = imdb_model.explain(document)
-        pattern = r"\s*".join(map(re.escape, why.contributions[0].term.split()))
+        term = why.contributions[0].term.removeprefix("not … ").removesuffix(" … but")
+        pattern = r"\s*".join(map(re.escape, term.split()))
         shorter = re.sub(rf"(?<!\w){pattern}(?!\w)", " ", document.text, flags=re.I)
         after = imdb_model.predict_proba([shorter])[0, imdb_model.labels.index(why.prediction)]
         lowered += after < why.probability

@@ -10,7 +10,7 @@ import textclf
 from textclf import Document
 from textclf.evaluation.results import wilson_interval
 from textclf.reporting.report import render
-from textclf.reporting.summary import percent
+from textclf.reporting.wording import percent
 
 MARKUP = "<img src=//x.example onerror=alert(1)><script>alert(2)</script>"
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from textclf.loading import load
     from textclf.model import Model
     from textclf.readers import read
+    from textclf.summaries.summarize import summarize
     from textclf.training.api import train
     from textclf.training.classifier import TextClassifier
     from textclf.training.pipelines import top_words
@@ -29,6 +30,7 @@ __all__ = [
     "evaluate",
     "load",
     "read",
+    "summarize",
     "top_words",
     "train",
 ]
@@ -42,6 +44,7 @@ _HOMES = {
     "loading": ["load"],
     "estimators": ["EvidenceWeighting", "NgramVectorizer", "Perceptron", "SoftmaxMLP"],
     "evaluation": ["evaluate"],
+    "summaries.summarize": ["summarize"],
     "training.api": ["train"],
     "training.classifier": ["TextClassifier"],
     "training.pipelines": ["top_words"],

@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 from textclf import __version__
-from textclf.cli import apply, labelled, mail, words
+from textclf.cli import apply, labelled, mail, summary, words
 from textclf.cli.common import NoteHandler, note
 from textclf.errors import TextclfError
 
@@ -34,7 +34,13 @@ def cli() -> None:
     """
 
 
-for command in (*apply.COMMANDS, *labelled.COMMANDS, *mail.COMMANDS, *words.COMMANDS):
+for command in (
+    *apply.COMMANDS,
+    *labelled.COMMANDS,
+    *mail.COMMANDS,
+    *summary.COMMANDS,
+    *words.COMMANDS,
+):
     cli.add_command(command)
 
 

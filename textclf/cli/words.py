@@ -59,8 +59,8 @@ def words(
     output: str | None,
 ) -> None:
     """List the top words, or those that drove the labels of INPUT."""
-    from textclf.inspection.drivers import drivers
     from textclf.outputs import WORDS
+    from textclf.summaries.drivers import drivers
 
     if bool(find) + headers + bool(inputs.paths) > 1:
         raise click.UsageError("Use only one of INPUT, --find and --headers.")
@@ -71,7 +71,7 @@ def words(
     labels = range(len(model.labels)) if index is None else [index]
     rows: Sequence[Any]
     if inputs.paths:
-        rows = list(drivers(model, list(inputs.documents(labels=False)), labels, top, sort))
+        rows = list(drivers(model, inputs.documents(labels=False), labels, top, sort))
     elif find:
         rows = [term for phrase in find for term in _found(model, phrase, top, index, sort)]
     else:

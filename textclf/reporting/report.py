@@ -15,7 +15,7 @@ from textclf.evaluation.results import Evaluation
 from textclf.files import PathLike, replacing
 from textclf.inspection.colours import colours_of
 from textclf.labels import label_text
-from textclf.reporting import summary
+from textclf.reporting import wording
 from textclf.reporting.plain import one_line, printable
 
 FORMS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
@@ -36,7 +36,7 @@ def write_report(result: Evaluation, path: PathLike, title: str, sources: Iterab
 
 
 def render(result: Evaluation, form: str, title: str) -> str:
-    context: dict[str, Any] = {"result": result, "title": title, "summary": summary}
+    context: dict[str, Any] = {"result": result, "title": title, "wording": wording}
     if form == "html":
         from textclf.reporting import charts
 
@@ -56,7 +56,7 @@ def render_template(name: str, context: dict[str, Any]) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["percent"] = summary.percent
+    environment.filters["percent"] = wording.percent
     environment.filters["labels"] = lambda labels: label_text(labels) or "nothing"
     environment.filters["breakable"] = _breakable
     script = (Path(__file__).parent / "templates" / "sort.js").read_text()

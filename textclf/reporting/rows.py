@@ -12,7 +12,7 @@ from textclf.labels import label_text
 from textclf.model.verdicts import Prediction
 from textclf.readers.tables.rows import cell_text
 from textclf.reporting.plain import json_text, one_line, table
-from textclf.reporting.summary import likelihood
+from textclf.reporting.wording import likelihood
 
 OWN_COLUMNS = ("prediction", "probability", "known")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textclf.labels import label_text
-from textclf.reporting import summary
+from textclf.reporting import wording
 from textclf.reporting.plain import one_line, printable, table
-from textclf.reporting.summary import FEW_LABELS, likelihood, percent
+from textclf.reporting.wording import FEW_LABELS, likelihood, percent
 
 if TYPE_CHECKING:
     from textclf.evaluation.results import Comparison, Evaluation, Finding
-    from textclf.inspection.drivers import Driver
     from textclf.inspection.explanation import Contribution, Explanation
     from textclf.inspection.ranking import Term
     from textclf.model.verdicts import Prediction
+    from textclf.summaries.drivers import Driver
 
 EXCERPT = 70
 EXPLAINED_CHARACTERS = 5_000
@@ -47,20 +47,20 @@ def _precision_lines(record: Mapping[str, Any], several: bool) -> Iterator[str]:
 
 
 def evaluation_lines(result: "Evaluation") -> Iterator[str]:
-    yield one_line(" ".join(summary.in_words(result)))
-    yield from map(one_line, summary.verdict(result))
-    yield ", ".join(f"{name} {value}" for name, value, _ in summary.figures(result))
-    yield from _section(summary.label_grid(result))
+    yield one_line(" ".join(wording.in_words(result)))
+    yield from map(one_line, wording.verdict(result))
+    yield ", ".join(f"{name} {value}" for name, value, _ in wording.figures(result))
+    yield from _section(wording.label_grid(result))
     if result.multi_label:
         return
     if result.two_labels and result.threshold is not None:
         levels = 0.5, result.threshold
-        yield from _section(summary.threshold_grid(result.two_labels, result.threshold, levels))
+        yield from _section(wording.threshold_grid(result.two_labels, result.threshold, levels))
     elif len(result.per_label) <= FEW_LABELS:
-        yield from _section(summary.confusion_grid(result))
+        yield from _section(wording.confusion_grid(result))
 
 
-def _section(grid: summary.Grid) -> Iterator[str]:
+def _section(grid: wording.Grid) -> Iterator[str]:
     yield ""
     yield from table(grid.header, grid.rows)
 
@@ -103,7 +103,10 @@ def term_lines(terms: Sequence["Term"], heading: str = "term") -> Iterator[str]:
 
 
 def driver_lines(drivers: Iterable["Driver"]) -> Iterator[str]:
-    rows = ([d.label, d.term, f"{d.weight:+.3f}", f"{d.count:,}", d.example] for d in drivers)
+    rows = (
+        [d.label, d.term, f"{d.weight:+.3f}", f"{d.count:,}", one_line(d.example, 2 * EXCERPT)]
+        for d in drivers
+    )
     return table(["label", "term", "weight", "count", "example"], rows)
 
 
@@ -125,7 +128,7 @@ def explanation_lines(why: "Explanation", top: int) -> Iterator[str]:
             )
     else:
         threshold = why.thresholds.get(why.against) if len(why.probabilities) == 2 else None
-        standing = summary.standing(why.label, why.probability, why.against, threshold)
+        standing = wording.standing(why.label, why.probability, why.against, threshold)
         yield from (f"{heading} ({one_line(standing)})", *_label_lines(why, top))
 
 

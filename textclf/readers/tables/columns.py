@@ -94,8 +94,8 @@ class Column:
 
 def choose_columns(names: Sequence[str], rows: Sample, options: ReadOptions) -> Choice:
     columns = [Column(index, rows, name) for index, name in enumerate(names)]
-    label = None if options.label_column is None else _named(options.label_column, names)
-    text = [_named(name, names) for name in options.text_columns]
+    label = None if options.label_column is None else column_named(options.label_column, names)
+    text = [column_named(name, names) for name in options.text_columns]
     text = text or [_text_column([column for column in columns if column.index != label])]
     others = [column for column in columns if column.index not in text]
     if not options.labels:
@@ -107,7 +107,7 @@ def choose_columns(names: Sequence[str], rows: Sample, options: ReadOptions) -> 
     return Choice(text, label, next((c.index for c in others if c.key == "id"), None))
 
 
-def _named(wanted: str, names: Sequence[str]) -> int:
+def column_named(wanted: str, names: Sequence[str]) -> int:
     exact = [index for index, name in enumerate(names) if name == wanted]
     alike = exact or [i for i, name in enumerate(names) if name_key(name) == name_key(wanted)]
     if len(alike) > 1:

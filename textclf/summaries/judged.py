@@ -1,0 +1,96 @@
+"""Documents with their labels, and the sentences in each that carry those labels."""
+
+import html
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from textclf.core.rows import Bools, Floats, Ints
+from textclf.core.targets import as_flags
+from textclf.document import Document
+from textclf.features.batches import Batch, batches
+from textclf.features.sentences import sentence_spans
+from textclf.features.sequences import TokenBatch
+from textclf.model import Model
+from textclf.parallel import in_threads
+
+# Characters of each document, for its sentences; its label is from all of it. A mail says early
+# what it is about, and ends in boilerplate.
+READ, READ_OF_MAIL = 5_000, 500
+
+
+@dataclass(frozen=True)
+class Judged:
+    documents: list[Document]
+    flags: Bools  # Each document's labels. None if it is empty or the model is unsure.
+    unsure: Bools
+    empty: Bools
+    confidences: Floats
+    sentences: list[str]
+    owners: Ints  # Each sentence's document.
+    leans: Bools  # The labels that each sentence has on its own.
+    strengths: Floats  # The probability of its likeliest.
+    words: list[str]
+    symbols: Ints  # The sentences' tokens, with END after each sentence.
+
+    @classmethod
+    def of(cls, model: Model, documents: Iterable[Document]) -> "Judged":
+        parts = list(in_threads(partial(_judge, model), batches(documents))) or [_judge(model, [])]
+        numbers: dict[str, int] = {}
+        symbols, owners, start = [], [], 0
+        for part in parts:
+            renamed = [numbers.setdefault(word, len(numbers)) for word in part.words]
+            symbols.append(np.array([*renamed, -1], np.int32)[part.symbols])
+            owners.append(part.owners + start)
+            start += len(part.documents)
+
+        def joined(name: str) -> np.ndarray:
+            return np.concatenate([getattr(part, name) for part in parts])
+
+        return cls(
+            [document for part in parts for document in part.documents],
+            *(joined("flags"), joined("unsure"), joined("empty"), joined("confidences")),
+            [sentence for part in parts for sentence in part.sentences],
+            *(np.concatenate(owners), joined("leans"), joined("strengths")),
+            *(list(numbers), np.concatenate(symbols)),
+        )
+
+    def carrying(self, label: int) -> Bools:
+        """So that praise inside a bad review is no complaint."""
+        return np.asarray(self.leans[:, label] & self.flags[self.owners, label])
+
+
+def _judge(model: Model, documents: Sequence[Document]) -> Judged:
+    verdicts, labels = model.judge(documents), len(model.labels)
+    has_text = np.array([not document.is_blank for document in documents], np.bool_)
+    flags = as_flags(verdicts.choices, labels) & (has_text & ~verdicts.unsure)[:, None]
+    split = [*map(_sentences, documents)]
+    sentences = [sentence for some in split for sentence in some]
+    batch = Batch([Document("", sentence) for sentence in sentences])
+    own = model.judge(batch.documents, batch)
+    # One sentence seldom reaches a threshold that was set for a whole document.
+    leans = own.choices if model.decision.several else as_flags(own.logits.argmax(axis=1), labels)
+    tokens: TokenBatch = batch.tokens()
+    return Judged(
+        *(
+            list(documents),
+            flags,
+            verdicts.unsure & has_text,
+            ~has_text,
+            verdicts.confidences,
+            sentences,
+        ),
+        np.repeat(np.arange(len(split)), np.array([*map(len, split)], int)),
+        *(leans & own.known[:, None], own.probabilities.max(axis=1)),
+        *(tokens.words, tokens.texts.symbols),
+    )
+
+
+def _sentences(document: Document) -> list[str]:
+    text, most = (
+        html.unescape(document.text[: READ + 500]),
+        READ_OF_MAIL if document.headers else READ,
+    )
+    return [text[start:stop] for start, stop in sentence_spans(text) if start < most]
