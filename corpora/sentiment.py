@@ -104,7 +104,9 @@ def sentiment3() -> textclf.Model:
     unseen = Nested(sentiment(left_out="dynasent"), BESIDE_NEUTRAL)
     model = build(sources, THREE_WAY_RECIPE, allowed_words().__contains__, [unseen])
     whole = replace(textclf.load("sentiment"), fingerprints=())
-    return replace(model, blocks=[*model.blocks[:-1], replace(unseen, model=whole)])
+    blocks = [*model.blocks[:-1], replace(unseen, model=whole)]
+    seen = [*model.fingerprints, *textclf.load("sentiment").fingerprints]
+    return replace(model, blocks=blocks, fingerprints=seen)
 
 
 def accuracy(model: textclf.Model, documents: list[Document]) -> float:

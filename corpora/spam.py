@@ -47,8 +47,13 @@ def english_words() -> set[str]:
     foreign = set()
     for language in "fr", "de", "es", "id":
         abroad = Counter(w.lower() for w in spellings(reviews(language)).elements())
-        ratio = 10 * abroad.total() / home.total()
+        ratio = 30 * abroad.total() / home.total()
         foreign |= {word for word, n in abroad.items() if n > max(ratio * home[word], 10)}
+        foreign |= {
+            word
+            for word, n in abroad.most_common(50)
+            if n > ratio / 3 * home[word] and len(word) > 1
+        }
     return {word for word in common_words() - foreign if word.isascii()}
 
 

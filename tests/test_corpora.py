@@ -9,6 +9,7 @@ import tarfile
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from sklearn.metrics import roc_auc_score
 from test_filter import without_marks
 from test_profiles import taught
@@ -173,3 +174,12 @@ def test_plain_mail_reads_as_the_standard_library_reads_it(mails, documents):
             compared += 1
             assert "".join(document.text.split()).endswith("".join(body.decode().split()))
     assert compared > 4_000
+
+
+@pytest.mark.xfail(strict=True, reason="It catches 52%. Catching more loses real notices.")
+def test_the_built_in_filter_catches_three_fifths_of_a_honeypot(corpora, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "corpora")
+    from spam import in_english, more_mail
+
+    mails = in_english(more_mail("spam-phishing-pot"))
+    assert textclf.load("spam").predict(mails).count("spam") >= 0.6 * len(mails)

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
-from textclf.core.rows import Ints
+from textclf.core.rows import Bools, Ints
 
 # Each script that is written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = (
@@ -27,6 +28,13 @@ def is_word(token: str) -> bool:
     """Letters or an emoji; not punctuation, a number or a shape."""
     first = token[:1]
     return first.isalpha() or (first > "\u2190" and first != "\ufffd" and _kind(first) == SOLO)
+
+
+def are_words(tokens: Sequence[str]) -> Bools:
+    found = np.fromiter(map(str.isalpha, tokens), np.bool_, len(tokens))
+    others = np.flatnonzero(~found).tolist()
+    found[others] = [is_word(tokens[number]) for number in others]
+    return found
 
 
 def kinds_covering(points: Ints) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints
 from textclf.features.batches import Batch
-from textclf.features.characters import is_word
+from textclf.features.characters import are_words
 from textclf.features.vocabulary import Vocabulary
 
 # How much a block knows of a document. Punctuation and numbers are not words; emoji are.
@@ -46,7 +46,7 @@ class Familiarity:
         """ENOUGH, FEW_WORDS, or else NO_WORDS."""
         tokens, reading = batch.tokens(self._vocabulary.settings), batch.reading(self._vocabulary)
         _, starts, stops = batch.stretches(tokens)
-        credits = np.where([*map(is_word, reading.words)], self._credits[reading.symbols], -1.0)
+        credits = np.where(are_words(reading.words), self._credits[reading.symbols], -1.0)
         sums, work = np.zeros((len(batch), 2)), int(np.minimum(stops - starts, WORDS_READ).sum())
         _add_up.sized(work)(tokens.texts.symbols, starts, stops, credits, sums)
         words, credit = sums.T

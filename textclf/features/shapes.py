@@ -1,6 +1,7 @@
 """What stands in for an address, a long number or a key, so that a model never holds one."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,6 +13,12 @@ MANY_DOCUMENTS = 5  # Hold a word, and it is no longer one person's. `150p` is a
 LONGEST_NUMBER = 12
 CODE = re.compile(r"(?=\D*\d).{5}|.{24}|(?=.{12}).*?[b-df-hj-np-tv-xz]{6}")
 STRETCHED = re.compile(r"([^\W\d])\1{2,}")
+ODD = re.compile(r"[\d@]|(.)\1\1|^.{12}")
+
+
+def odd_ones(words: Iterable[str]) -> Ints:
+    """Which words may have a shape or be stretched. Most have neither, and this is quick."""
+    return np.flatnonzero(np.fromiter(map(bool, map(ODD.search, words)), np.bool_))
 
 
 def shape_of(word: str) -> str | None:

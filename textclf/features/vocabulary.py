@@ -14,7 +14,7 @@ from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.features.characters import UNSPACED
 from textclf.features.scopes import MARKERS
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch, spellings
-from textclf.features.shapes import is_shape, stand_ins
+from textclf.features.shapes import is_shape, odd_ones, stand_ins
 from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
 
@@ -117,8 +117,8 @@ class Vocabulary:
         symbols, known = self.symbols_of(words), self._symbols
         if not self.settings.shapes:
             return Reading(words, symbols)
-        words = list(words)
-        for number in np.flatnonzero(symbols == NONE).tolist():
+        words, unknown = list(words), np.flatnonzero(symbols == NONE)
+        for number in unknown[odd_ones(map(words.__getitem__, unknown.tolist()))].tolist():
             for other in stand_ins(words[number]):
                 if other in known or is_shape(other):
                     words[number], symbols[number] = other, known.get(other, NONE)

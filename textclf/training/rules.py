@@ -65,7 +65,8 @@ def _for_mail(recipe: Recipe, documents: int) -> Recipe:
         recipe,
         ngrams=2,
         fragments=True,
-        fragment_emphasis=0.3,
+        fragment_sizes=(4, 4),  # Most of the gain of 3 to 5, for a third of the work.
+        fragment_emphasis=0.5,
         headers=True,
         min_df=min(1 + documents // MAILS_FOR_EACH_DF, 4),
         phrase_emphasis=0.35,
