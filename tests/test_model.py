@@ -1,6 +1,7 @@
 import io
 import json
 import random
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import DATA, MAIL, mail_with
+from conftest import DATA, MAIL, mail_with, run
 from sklearn.feature_extraction.text import TfidfTransformer
 
 import textclf
@@ -224,8 +225,22 @@ def test_random_damage_is_refused_or_harmless(review_file, review_model, write):
         assert (model.predict_proba(["good"]) == review_model.predict_proba(["good"])).all()
 
 
-@pytest.mark.parametrize("name", ["version-1.model", "version-1-mlp.model", "version-1.profile"])
+STORED = {
+    name: (expected["texts"], probabilities)
+    for expected in (json.loads(p.read_text()) for p in sorted(DATA.glob("formats/expected*")))
+    for name, probabilities in expected.items()
+    if name != "texts"
+}
+
+
+@pytest.mark.parametrize("name", STORED)
 def test_files_from_each_released_format_open(name):
-    expected = json.loads((DATA / "formats" / "expected.json").read_text())
-    probabilities = textclf.load(DATA / "formats" / name).predict_proba(expected["texts"])
-    np.testing.assert_allclose(probabilities, expected[name], atol=1e-6)
+    texts, expected = STORED[name]
+    probabilities = textclf.load(DATA / "formats" / name).predict_proba(texts)
+    np.testing.assert_allclose(probabilities, expected, atol=1e-6)
+
+
+def test_a_released_profile_goes_on_learning(tmp_path):
+    path, lesson = shutil.copy(DATA / "formats/version-1.profile", tmp_path), "a gizmo arrived"
+    run("learn", path, "--label", "negative", "--text", lesson)
+    assert textclf.load(path).predict([lesson, "my trellis wobbles"]) == ["negative"] * 2

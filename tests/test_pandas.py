@@ -74,3 +74,21 @@ def test_results_are_frames_and_show_in_a_notebook(frame):
     for column, result in results.items():
         assert {"label", column} <= set(result.to_frame().columns)
         assert "&lt;b&gt;" in result._repr_html_()
+
+
+@pytest.mark.parametrize("form", [list, pd.Series, lambda y: pd.Series(y, dtype="string")])
+def test_the_classifier_leaves_out_missing_labels(frame, form):
+    y = form([np.nan, *frame.label[1:]])
+    assert textclf.TextClassifier().fit(frame.review, y).classes_.tolist() == [
+        "negative",
+        "positive",
+    ]
+
+
+def test_flags_match_booleans_and_a_matrix_is_not_taken_for_lists(frame):
+    happy = frame.label == "positive"
+    model = textclf.train(frame.review, happy)
+    assert textclf.evaluate(model, frame.review, 1 * happy).accuracy > 0.9
+    assert "value" in model.explain("zzzz").to_frame().columns
+    with pytest.raises(textclf.TextclfError, match="rows of 0 and 1"):
+        textclf.train(frame.review, np.c_[happy, ~happy].astype(int).tolist())

@@ -164,3 +164,9 @@ def test_text_classifier(as_matrix):
     assert list(answer) == ([0, 1, 1] if as_matrix else ["delivery", "refund"])
     if as_matrix:
         assert np.mean(cross_val_score(textclf.TextClassifier(), list(texts), y, cv=2)) > 0.8
+
+
+def test_a_low_precision_adds_no_labels_that_are_only_wrong():
+    texts, labels = zip(*tickets(300), strict=True)
+    (record,) = textclf.train(texts, labels, precision=0.9).info["precision"]
+    assert record["reached"] == record["recall"] == 1

@@ -140,6 +140,7 @@ def test_where_and_python_agree(table, frame, model):
     [
         ("--by nope", "Its columns are: id, review"),
         ("--where shop=Mars", "Kiosk, "),
+        ("--label-column shop", "No value in"),
         ("--report a.pdf", ".html"),
     ],
 )
@@ -221,3 +222,29 @@ def test_the_page_in_a_browser(page, hostile, width):
             ).split()
         )
         assert all("".join(h.split()) in printed for h in page.locator("h2, h3").all_inner_texts())
+
+
+@pytest.mark.parametrize(
+    ("cells", "groups"),
+    [
+        (["1.2.10", "2.1.12"], ["1.2.10", "2.1.12"]),
+        (["Feb 2026", "Jan 2026"], ["2026-01", "2026-02"]),
+        (["2026-02", "2026-01"], ["2026-01", "2026-02"]),
+        (["14-Jan-26", "06-Jan-26"], ["2026-01-05", "2026-01-12"]),
+        (["03.04.2025", "03.12.2025"], ["2025-04", "2025-12"]),
+    ],
+)
+def test_what_is_a_date(model, cells, groups):
+    table = pd.DataFrame({"text": "so good", "at": cells})
+    assert list(textclf.summarize(model, table, by="at").groups["at"]) == groups
+
+
+def test_with_several_labels_an_empty_cell_is_compared_too():
+    texts, labels = zip(*tickets(300), strict=True)
+    model = textclf.train(texts, labels)
+    table = pd.DataFrame(
+        {"text": texts, "labels": [";".join(x) * (n < 30) for n, x in enumerate(labels)]}
+    )
+    assert (
+        textclf.summarize(model, table).agreement.share == textclf.evaluate(model, table).accuracy
+    )

@@ -17,9 +17,11 @@ SPELLINGS = {
     "neutral": "neutral neu neut neutre neutro netral 中评 中性",
     "spam": "spam junk",
     "ham": "ham nonspam notspam nospam legit legitimate",
+    "true": "true 1",
+    "false": "false 0",
 }
 MEANINGS = {word: meaning for meaning, words in SPELLINGS.items() for word in words.split()}
-USUAL_LABELS = {"pos", "neg", "好评", "中评", "差评", *SPELLINGS}
+USUAL_LABELS = {"pos", "neg", "好评", "中评", "差评", *SPELLINGS} - {"true", "false"}
 WHOLE_NUMBER = re.compile(r"-?\d{1,15}\.0+|-?\d(?:\.\d{1,15})?[eE]\+?0?\d")
 NO_VALUE = re.compile(r"#(?:N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)|nan|NaN|NaT|<NA>")
 
@@ -55,7 +57,7 @@ def label_key(label: str) -> str:
 
 def meaning(label: str) -> str | None:
     """Which of the usual labels this is an obvious spelling of."""
-    return MEANINGS.get(re.sub("[ _-]", "", label_key(label)))
+    return MEANINGS.get(re.sub("(?<=.)[ _-]", "", label_key(label)))
 
 
 def usual_spellings(documents: Iterable[Document]) -> dict[str, str]:

@@ -129,10 +129,22 @@ def _repeatable(name: str, metavar: str, help: str) -> Callable[[Command], Comma
     return click.option(name, metavar=metavar, multiple=True, help=f"{help} Repeatable.")
 
 
+def _only_one(context: object, parameter: object, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("Give one. For several labels, put them in one cell, as a;b.")
+    return values[0] if values else None
+
+
 _ALWAYS = [
     click.argument("paths", metavar="[INPUT]...", nargs=-1),
     _repeatable("--text-column", "NAME", "A table's text column, by name or number."),
-    click.option("--label-column", metavar="NAME", help="A table's label column."),
+    click.option(
+        "--label-column",
+        metavar="NAME",
+        multiple=True,
+        callback=_only_one,
+        help="A table's label column.",
+    ),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
 ]
 _FOR_LABELS = [

@@ -69,7 +69,7 @@ def train(
     if output:
         trained.model.save(output)
     note(f"Saved {output}" if output else "The model was not saved. To keep it, add -o FILE.")
-    result = trained.evaluation(keep_text)
+    result = trained.evaluation(keep_text, explain=bool(report))
     show(terminal.training_lines(result))
     if test:
         result = evaluate(trained.model, tests, keep_text=keep_text)

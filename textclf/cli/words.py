@@ -76,6 +76,8 @@ def words(
         rows = [term for phrase in find for term in _found(model, phrase, top, index, sort)]
     else:
         rows = [term for n in labels for term in model.lexicon.top(n, top, headers, sort)]
+    if not rows and output:
+        raise TextclfError(f"The model has no such terms, so {output} was not written.")
     if not rows:
         return None if find else note("The model has no such terms.")
     if output:

@@ -15,7 +15,7 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     z = 1.959964
     middle = (right + z * z / 2) / (total + z * z)
     half = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
-    return max(middle - half, 0.0), min(middle + half, 1.0)
+    return middle - half if right else 0.0, middle + half if right < total else 1.0
 
 
 @dataclass(frozen=True)

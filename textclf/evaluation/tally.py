@@ -89,7 +89,8 @@ class Tally:
                 )
         self._slips = sorted(self._slips, key=lambda slip: -slip.certainty)[:MISTAKES]
 
-    def result(self, texts: bool = True) -> Evaluation:
+    def result(self, texts: bool = True, explain: bool = True) -> Evaluation:
+        """`explain` is whether the mistakes are to have their texts, where texts are allowed."""
         columns, labels, shared = self._columns, self._labels, not texts
         if not columns.truths:
             raise TextclfError("No document has both a text and a label. Check --label-column.")
@@ -125,7 +126,9 @@ class Tally:
             else metrics.confusion(len(labels), truths[~unsure], choices[~unsure]),
             two_labels=self._two_labels(truths, np.concatenate(columns.positive), ~unsure),
             calibration=bins,
-            mistakes=[self._mistake(slip, truths, choices, texts) for slip in self._slips],
+            mistakes=[
+                self._mistake(slip, truths, choices, texts and explain) for slip in self._slips
+            ],
             top_words=self._top(False, shared),
             top_headers=self._top(True, shared),
             model=self._model.describe(),

@@ -81,10 +81,23 @@ class Trie:
         parents = np.full(len(symbols), roots, np.int32)
         for level, nodes in enumerate(found):
             size = max(len(symbols) - level, 0)
-            _step.sized(2 * size)(*self.table, parents, symbols[level:], nodes[:size])
+            if not level and isinstance(roots, int) and roots == PHRASE:
+                self.word_nodes.take(
+                    np.minimum(symbols, len(self.word_nodes) - 1), out=nodes, mode="wrap"
+                )
+            else:
+                _step.sized(2 * size)(*self.table, parents, symbols[level:], nodes[:size])
             nodes[size:] = NONE
             parents = nodes
         return found
+
+    @cached_property
+    def word_nodes(self) -> Ints:
+        """The node of each symbol as a phrase of one word, with NONE at the end for any other."""
+        nodes = np.flatnonzero(self.parents == PHRASE)
+        by_symbol = np.full(self.symbols[nodes].max(initial=0) + 2, NONE, np.int32)
+        by_symbol[self.symbols[nodes]] = nodes
+        return by_symbol
 
     def children(self, parents: Ints | int, symbols: Ints) -> Ints:
         nodes: Ints = self.walk(symbols, parents, 1)[0]

@@ -80,10 +80,8 @@ class Vocabulary:
     @cached_property
     def word_columns(self) -> Ints:
         """The column of each symbol as a single word, or NONE; and one more NONE at the end."""
-        columns = np.full(len(self.words) + 1, NONE, np.int32)
-        nodes = np.flatnonzero(self.trie.parents == PHRASE)
-        columns[self.trie.symbols[nodes]] = self.columns[nodes]
-        return columns
+        symbols = np.append(np.arange(len(self.words)), NONE).astype(np.int32)
+        return self.columns[self.trie.children(PHRASE, symbols)]
 
     def names(self, columns: Ints | None = None) -> list[str]:
         """Terms as text: `not good`, `chars: goo` or `from:example`."""

@@ -70,6 +70,8 @@ class Explanation(Tabular):
         plain = {name: getattr(self, name) for name in names.split()} | {"contributions": shares}
         return plain | {"others": [one.as_dict() for one in self.others]}
 
+    _columns = "label", *Contribution._fields
+
     def _records(self) -> list[dict[str, Any]]:
         return [
             {"label": one.label} | share._asdict()

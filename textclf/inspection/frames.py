@@ -1,7 +1,7 @@
 """Results as pandas frames. pandas is imported only when one is asked for."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 class Tabular:
     """A result that has a frame, and shows as one in a notebook."""
 
+    _columns: ClassVar[tuple[str, ...]] = ()  # For when there are no records.
+
     def _records(self) -> list[dict[str, Any]]:
         raise NotImplementedError
 
     def to_frame(self) -> "DataFrame":
         import pandas
 
-        return pandas.DataFrame(self._records())
+        records = self._records()
+        return pandas.DataFrame(records, columns=None if records else self._columns)
 
     def _caption(self) -> str:
         return ""

@@ -34,6 +34,8 @@ class Term(NamedTuple):
 
 
 class TopWords(list[Term], Tabular):
+    _columns = Term._fields
+
     def _records(self) -> list[dict[str, Any]]:
         return [term._asdict() | {"forms": ", ".join(term.forms)} for term in self]
 

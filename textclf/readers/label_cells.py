@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from textclf.document import Label
+from textclf.document import Label, is_missing
 from textclf.errors import TextclfError
 from textclf.labels import as_label, label_key, label_text
 
@@ -24,6 +24,15 @@ def items_of(cell: Any) -> Sequence[object]:
     if not is_list(cell):
         return [cell]
     return sorted(cell, key=str) if isinstance(cell, set | frozenset) else list(cell)
+
+
+def is_flag_matrix(rows: Sequence[Any]) -> bool:
+    """Rows of 0 and 1, all of one length, as scikit-learn gives several labels."""
+    if not len(rows) or not all(map(is_list, rows)) or len({*map(len, rows)}) > 1:
+        return False
+    return len(rows[0]) > 1 and all(
+        not isinstance(c, str) and not is_missing(c) and c in (0, 1) for row in rows for c in row
+    )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 from textclf.document import Document, ReadOptions, Row, as_document, check_collection, notes
 from textclf.errors import TextclfError
 from textclf.labels import as_label
-from textclf.readers.label_cells import LabelCells, items_of
+from textclf.readers.label_cells import LabelCells, is_flag_matrix, items_of
 from textclf.readers.tables import columns
 from textclf.readers.tables.rows import as_texts, cell_text, described
 
@@ -46,6 +46,10 @@ def examples(
         return map(as_document, texts, count(1)), {}
     check_collection(labels, "label")
     cells = [_plain(cell) for cell in labels]
+    if is_flag_matrix(cells):
+        raise TextclfError(
+            "The labels are rows of 0 and 1. List each text's labels, or use TextClassifier."
+        )
     values = (_plain(one) for cell in cells if not isinstance(cell, str) for one in items_of(cell))
     typed = {as_label(value) or "": value for value in values if not isinstance(value, str)}
     return with_labels(texts, cells, options.multi_label), typed

@@ -31,7 +31,9 @@ def headline(summary: Summary) -> list[str]:
 
 def _about_column(summary: Summary, column: str) -> str:
     focus, groups = summary.focus, summary.groups[column]
-    unit = summary.periods.get(column) or f"'{column}'"
+    unit = (
+        f"{summary.periods[column]} of '{column}'" if column in summary.periods else f"'{column}'"
+    )
     worse = [name for name, group in groups.items() if group.direction > 0 and not group.uncertain]
     if not worse:
         better = [
@@ -73,8 +75,10 @@ def interval(shares: Shares, label: Any) -> str:
 def remark(summary: Summary, group: Group) -> str:
     is_bad = meaning(str(summary.focus)) in ("negative", "spam")
     word = (("lower", "higher"), ("better", "worse"))[is_bad][group.direction > 0]
+    if not group.answered:
+        return "no answers"
     if group.uncertain:
-        return f"uncertain; seems {word}" if group.direction else "uncertain: too few"
+        return f"uncertain; seems {word}" if group.direction else "uncertain"
     return f"{word} than the rest" if group.direction else "differs in other ways" * group.differs
 
 
@@ -111,7 +115,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
             [
                 name,
                 f"{g.documents:,}",
-                percent(g.shares[focus]),
+                percent(g.shares[focus]) * bool(g.answered),
                 interval(g, focus),
                 remark(summary, g),
                 "; ".join(map(own_theme, g.themes[focus][:2])),
@@ -185,7 +189,7 @@ def summary_sheets(summary: Summary) -> dict[str, list[list[Any]]]:
                 *map(g.counts.get, labels),
                 g.unsure,
                 g.empty,
-                g.shares[summary.focus],
+                g.shares[summary.focus] if g.answered else None,
                 *g.intervals[summary.focus],
                 remark(summary, g),
             ]

@@ -32,9 +32,16 @@ def agreement(model: Model, judged: Judged, column: str | None) -> Agreement | N
             if column:
                 raise
             continue
+        if model.decision.several:
+            cells = [";".join(sorted(cell.split(";"))) for cell in cells]
         meanings = _meanings(sorted(set(cells) - {""}), model)
         if any(meanings.values()) and (found := _compared(model, judged, name, cells, meanings)):
             return found
+    if column:
+        raise TextclfError(
+            f"No value in '{column}' is a rating or one of the model's labels "
+            f"({', '.join(model.names[:20])}). Name another with --label-column."
+        )
     return None
 
 
@@ -55,8 +62,8 @@ def _compared(
 ) -> Agreement | None:
     numbers = {value: [*map(model.names.index, some)] for value, some in meanings.items()}
     truths = from_numbers([numbers.get(cell, []) for cell in cells], len(model.labels), True)
-    answered = judged.flags.any(axis=1)
-    if not (compared := truths.any(axis=1) & answered).any():
+    has_none = np.array([not cell and model.decision.several for cell in cells])
+    if not (compared := (truths.any(axis=1) | has_none) & ~judged.unsure & ~judged.empty).any():
         return None
     agrees = (truths == judged.flags).all(axis=1)
     answers = Counter((cells[row], int(label)) for row, label in np.argwhere(judged.flags))

@@ -35,7 +35,8 @@ class Column:
                 self._columns, self._index = columns, column_named(self.name, columns)
             except TextclfError as error:
                 raise TextclfError(f"{document.source or 'The table'}: {error}") from None
-        return as_label(cell_text(cells[self._index])) or ""
+        cell = cells[self._index]
+        return as_label(label_text(cell) if isinstance(cell, list) else cell_text(cell)) or ""
 
 
 def narrowed(

@@ -15,10 +15,14 @@ from textclf.labels import label_key
 MOST_GROUPS, MOST_PERIODS = 30, 60
 MOST_WEEKS = 26
 BLANK = "(blank)"
-NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d(?![\d.]))")
+# With dots, only in full: 1.2.10 is a version.
+NUMERIC_DATE = re.compile(
+    r"(?=\d+[/-]|\d+\.\d+\.\d{4}|\d\d\.\d\d\.)(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d(?![\d.]))"
+)
 MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-NAMED_DATE = rf".{{0,16}}\b{MONTH}\w*[ .,-]+(?:\d\d?\w*,? )?\d{{4}}"
-DATE = re.compile(rf"\d{{4}}[/-]\d\d?[/-]\d\d?|{NUMERIC_DATE.pattern}|{NAMED_DATE}")
+NAMED_DATE = rf".{{0,16}}\b{MONTH}\w*[ .,-]+(?:\d\d?\w*,? )?\d{{4}}|\d\d?[- ]{MONTH}[- ]\d\d\b"
+YEAR_FIRST = r"(?:19|20)\d\d[/-](?:1[0-2]|0?[1-9])(?:[/-]\d\d?|$)"
+DATE = re.compile(f"{YEAR_FIRST}|{NUMERIC_DATE.pattern}|{NAMED_DATE}")
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,21 @@ def _periods(column: str, cells: list[str]) -> tuple[str, dict[str, str]]:
         local, format="mixed", dayfirst=is_day_first, errors="coerce", utc=True
     )
     dates = dates.tz_localize(None)
+    if dates.isna().all():
+        raise TextclfError(f"Cannot read the dates in '{column}'. Save them as year-month-day.")
     # A mail's sender may have set any date, so the far ends do not choose the period.
     first, last = pandas.Series(dates).quantile([0.01, 0.99])
     days = (last - first).days
-    period = "week" if days <= 7 * MOST_WEEKS else "month" if days <= 30 * MOST_PERIODS else "year"
+    are_months = bool((dates.dropna().day == 1).all())
+    period = (
+        "week"
+        if days <= 7 * MOST_WEEKS and not are_months
+        else "month"
+        if days <= 30 * MOST_PERIODS
+        else "year"
+    )
     if period == "week":
-        dates = dates - pandas.to_timedelta(dates.weekday, "D")
+        dates = dates - pandas.to_timedelta(dates.day_of_week, "D")
     names = dates.strftime({"week": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}[period])
     return period, {cell: name for cell, name in zip(cells, names, strict=True) if name == name}
 

@@ -47,6 +47,8 @@ def summarize(
 
     `where` maps a column to the value, or the list of values, of the rows to keep.
     """
+    if hasattr(by, "iloc"):
+        raise TypeError("`by` takes names of columns. Pass the whole frame, and the column's name.")
     options = replace(options_from(text_column, None, None), labels=False)
     wanted = {str(name): items_of(values) for name, values in (where or {}).items()}
     columns = [Column(str(name)) for name in items_of(by)]

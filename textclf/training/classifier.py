@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from textclf.core.rows import Floats, Numbers
+from textclf.core.rows import Floats
 from textclf.core.targets import Targets
-from textclf.document import as_document, check_collection
+from textclf.document import as_document, check_collection, is_missing
 from textclf.estimators.matrices import as_weights, check_labels
 from textclf.model.model import Texts
-from textclf.readers.label_cells import is_list
+from textclf.readers.label_cells import is_flag_matrix, is_list
 from textclf.training.corpus import Corpus
 from textclf.training.settings import OPTIONS, given_options
 from textclf.training.trainer import train_corpus
@@ -51,30 +51,29 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         documents = list(map(as_document, X, count(1)))
         check_consistent_length(documents, y)
         weights = as_weights(sample_weight, len(documents))
-        used = weights > 0
-        targets = self._targets(y.toarray() if hasattr(y, "toarray") else y, used)
+        cells = [*np.asarray(y.toarray() if hasattr(y, "toarray") else y, object)]
+        used = (weights > 0) & ~np.array([*map(is_missing, cells)])
+        targets = self._targets([*compress(cells, used)], y)
         weights = weights[used] / weights[used].mean()
         corpus = Corpus([*compress(documents, used)], self.classes_.tolist(), targets, weights)
         self.model_ = train_corpus(corpus, given_options(options)).model
         return self
 
-    def _targets(self, y: Any, used: Numbers) -> Targets:
+    def _targets(self, cells: list[Any], y: Any) -> Targets:
         """Sets `classes_`."""
-        rows = y if hasattr(y, "shape") and y.ndim == 2 else [*y]
-        is_table = all(map(is_list, np.asarray(rows) if rows is y else rows))
-        is_matrix = is_table and _is_matrix(rows)
-        self._gives_lists = is_table and not is_matrix and rows is not y
-        if is_matrix:
-            flags = np.asarray(rows, np.bool_)[used]
-            self.classes_ = np.asarray(getattr(y, "columns", range(flags.shape[1])))
-            return flags
+        are_lists = all(map(is_list, cells))
+        self._gives_lists = are_lists and not is_flag_matrix(cells) and getattr(y, "ndim", 1) == 1
+        if is_flag_matrix(cells):
+            self.classes_ = np.asarray(getattr(y, "columns", range(len(cells[0]))))
+            return np.array(cells, np.bool_)
         if self._gives_lists:
-            binarizer = MultiLabelBinarizer()
-            flags = binarizer.fit_transform([*compress(rows, used)]).astype(np.bool_)
+            flags = (binarizer := MultiLabelBinarizer()).fit_transform(cells)
             self.classes_ = binarizer.classes_
-            return np.asarray(flags)
-        check_labels(y := column_or_1d(y, warn=True)[used])
-        self.classes_, targets = np.unique(y, return_inverse=True)
+            return np.asarray(flags, np.bool_)
+        check_labels(
+            labels := column_or_1d(np.array(np.asarray(cells, object).tolist()), warn=True)
+        )
+        self.classes_, targets = np.unique(labels, return_inverse=True)
         return targets
 
     def predict(self, X: Texts) -> Any:
@@ -102,8 +101,3 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.classifier_tags.multi_label = True
         return tags
-
-
-def _is_matrix(rows: Any) -> bool:
-    cells = np.asarray(rows, object)
-    return cells.ndim == 2 and cells.shape[1] > 1 and set(cells.ravel()) <= {0, 1}

@@ -15,6 +15,7 @@ from textclf.training.corpus import Corpus
 from textclf.training.rules import weights_per_term
 from textclf.training.settings import Recipe
 
+FRAGMENT_SIZES = (3, 5)
 USUAL_FRAGMENTS = 12  # Those of a word of five letters.
 # While training, for each kind and length of term. These bound memory at any corpus size.
 TERMS_IN_TRAINING = 600_000
@@ -56,7 +57,7 @@ def count_terms(corpus: Corpus, recipe: Recipe) -> Counted:
     width = max(weights_per_term(corpus, recipe), len(corpus.labels))
     vectorizer = NgramVectorizer(
         ngram_range=(1, recipe.ngrams),
-        char_range=recipe.fragment_sizes if recipe.fragments else None,
+        char_range=FRAGMENT_SIZES if recipe.fragments else None,
         headers=recipe.headers,
         shapes=True,
         scopes=recipe.scopes and recipe.ngrams > 1,

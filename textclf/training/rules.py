@@ -65,8 +65,7 @@ def _for_mail(recipe: Recipe, documents: int) -> Recipe:
         recipe,
         ngrams=2,
         fragments=True,
-        fragment_sizes=(4, 4),  # Most of the gain of 3 to 5, for a third of the work.
-        fragment_emphasis=0.5,
+        fragment_emphasis=0.3,  # They cut the errors on later mail by an eighth.
         headers=True,
         min_df=min(1 + documents // MAILS_FOR_EACH_DF, 4),
         phrase_emphasis=0.35,

@@ -122,8 +122,7 @@ class Recipe:
     seed: int = _option(0, _whole(0, 2**32 - 1), "The random seed.")
 
     # Only the rules and --tune set these.
-    fragments: bool = False  # Character n-grams within words.
-    fragment_sizes: tuple[int, int] = (3, 5)
+    fragments: bool = False  # Character 3-5-grams within words.
     headers: bool = False
     scopes: bool = False  # Of `not` and `but`.
     min_df: int = 1
@@ -148,7 +147,7 @@ class Recipe:
             unused |= {"intercept_rate"}
         if self.weighting != "evidence":
             unused |= {"bayes", "padding", *(name for name in vars(self) if "emphasis" in name)}
-        settings = vars(self) | {"hidden": [*self.hidden], "fragment_sizes": [*self.fragment_sizes]}
+        settings = vars(self) | {"hidden": list(self.hidden)}
         return {name: value for name, value in settings.items() if name not in unused}
 
 

@@ -106,7 +106,10 @@ def _level_for(precision: float, shares: Floats, right: Bools, name: str) -> flo
             f"Too few validation documents get {name} with a precision clearly of {precision:g}."
             f"{best} Label more, or ask for a lower --precision."
         )
-    return float(shares[np.flatnonzero(usable & clear)[-1]])
+    # Going on past the last right answer would add only wrong ones.
+    fits = np.flatnonzero(usable & clear)
+    last = fits[hits[fits].argmax()]
+    return float(shares[last] + np.append(shares, 0)[last + 1]) / 2
 
 
 def precisions_reached(

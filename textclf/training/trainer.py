@@ -34,12 +34,12 @@ class Trained:
     model: Model
     validation: Validation
 
-    def evaluation(self, keep_text: bool = True) -> Evaluation:
+    def evaluation(self, keep_text: bool, explain: bool) -> Evaluation:
         """How the recipe did on documents held out from it."""
         tally = Tally(self.model, is_validation=True)
         for verdicts, judge in self.validation.by_fold():
             tally.add(verdicts, judge)
-        return tally.result(keep_text)
+        return tally.result(keep_text, explain)
 
 
 def train_corpus(corpus: Corpus, given: Mapping[str, Any]) -> Trained:
