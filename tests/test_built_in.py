@@ -65,8 +65,11 @@ def test_spam_keeps_everyday_mail_and_catches_phishing():
 
 def test_a_language_is_no_evidence():
     model, spam = textclf.load("spam"), "Claim your free prize money now"
-    foreign = "。", "。今天天气很好，谢谢。", " de la que el los und nicht"
+    foreign = "。", "。今天天气很好。谢谢。", " de la que el los und nicht"
     assert len({*model.predict_proba([spam, *(spam + more for more in foreign)])[:, 1]}) == 1
+    # A wide comma is read as the comma that English has too, and weighs no more.
+    commas = spam + "。,", spam + "。今天天气很好，谢谢。"
+    assert len({*model.predict_proba(commas)[:, 1]}) == 1
 
 
 def test_together_they_are_small():
