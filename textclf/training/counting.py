@@ -17,6 +17,7 @@ from textclf.training.settings import Recipe
 
 FRAGMENT_SIZES = (3, 5)
 USUAL_FRAGMENTS = 12  # Those of a word of five letters.
+FEW_PER_LABEL = 20  # With fewer documents, evening out fragments costs about a point of accuracy.
 # While training, for each kind and length of term. These bound memory at any corpus size.
 TERMS_IN_TRAINING = 600_000
 WEIGHTS_IN_TRAINING = 10_000_000
@@ -34,8 +35,8 @@ class Counted:
     @cached_property
     def fragment_shares(self) -> Floats:
         """Less for the fragments of long words, which would else say one thing many times over."""
-        vocabulary = self.vocabulary
-        if not vocabulary.settings.char_range:
+        vocabulary, corpus = self.vocabulary, self.corpus
+        if not vocabulary.settings.char_range or len(corpus) < FEW_PER_LABEL * len(corpus.labels):
             return np.ones(len(vocabulary), np.float32)
         inside = vocabulary.fragments_in(vocabulary.words)
         uses = 1.0 * np.append(self.document_counts, 1)[vocabulary.word_columns[:-1]]
