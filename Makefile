@@ -20,6 +20,7 @@ benchmark: .venv/.installed-bench
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/evasion.py
+	$(BIN)/python benchmarks/few_labels.py
 
 models: .venv/.installed-models
 	$(BIN)/python corpora/build_models.py

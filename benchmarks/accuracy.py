@@ -23,7 +23,9 @@ def tables() -> list[tuple[str, float, str, float]]:
     for name in [*names, "imdb"]:
         paths = data.table(name, "train"), data.table(name, "test")
         train, test = map(textclf.read, paths)
-        models = [textclf.train(train, model=kind) for kind in ("perceptron", "mlp")]
+        models = [
+            textclf.train(train, model=kind, start_from="none") for kind in ("perceptron", "mlp")
+        ]
         ours, mlp = (textclf.evaluate(model, test, keep_text=False) for model in models)
         size, theirs = len(models[0].as_bytes()) / 1e6, peers(Task(*paths))
         figures = (f"{figure:.2f}" for figure in (100 * ours.accuracy, 100 * mlp.accuracy, *theirs))
@@ -58,7 +60,9 @@ def several_labels() -> list[tuple[str, float, str, float]]:
     targets = []
     for folder in sorted((data.corpora() / "multi-label").iterdir()):
         train, test = (textclf.read(folder / f"{part}.csv.xz") for part in ("train", "test"))
-        models = (textclf.train(train, model=kind) for kind in ("perceptron", "mlp"))
+        models = (
+            textclf.train(train, model=kind, start_from="none") for kind in ("perceptron", "mlp")
+        )
         ours, mlp = (100 * textclf.evaluate(model, test).micro_f1 for model in models)
         theirs = one_vs_rest_micro_f1(train, test)
         print_row(folder.name, *(f"{figure:.1f}" for figure in (ours, mlp, theirs)))
@@ -83,13 +87,17 @@ def read_mail(mails):
 
 
 def by_textclf(train, test):
-    return textclf.train(read_mail(train)).predict_proba(read_mail(test))[:, 1]
+    return textclf.train(read_mail(train), start_from="none").predict_proba(read_mail(test))[:, 1]
 
 
 def by_profile(train, test):
     """The base is the small sample's model, which never saw this corpus."""
     (path := data.WORK / "accuracy.profile").unlink(missing_ok=True)
-    profiles.create(path, textclf.train(textclf.read(data.ROOT / "corpora" / "mail")), "sample")
+    profiles.create(
+        path,
+        textclf.train(textclf.read(data.ROOT / "corpora" / "mail"), start_from="none"),
+        "sample",
+    )
     with profiles.Profile(path) as own:
         own.learn(read_mail(train))
         return own.model().predict_proba(read_mail(test))[:, 1]

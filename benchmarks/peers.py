@@ -72,7 +72,9 @@ class Task:
     def textclf(self) -> Outcome:
         model = WORK / "ours.model"
         predict = [TEXTCLF, "predict", model, self.paths[1], "--format", "fasttext"]
-        return self._outcome([TEXTCLF, "train", self.paths[0], "-o", model], predict)
+        return self._outcome(
+            [TEXTCLF, "train", self.paths[0], "-o", model, "--start-from=none"], predict
+        )
 
     def sklearn_script(self) -> Outcome:
         script, model = [sys.executable, Path(__file__).with_name("sklearn_script.py")], WORK / "sk"

@@ -27,6 +27,7 @@ def build(
     is_allowed: Callable[[str], bool],
     others: Sequence[Block] = (),
 ) -> textclf.Model:
+    recipe = replace(recipe, start_from="none")
     corpus = Corpus.of(document for documents, _ in sources.values() for document in documents)
     weights = np.concatenate([np.full(len(some), weight) for some, weight in sources.values()])
     counted = count_terms(replace(corpus, weights=weights), recipe)

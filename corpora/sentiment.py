@@ -142,7 +142,7 @@ def print_figures() -> None:
     for kind, some in [*kinds.items(), ("all", [*chain(*kinds.values())])]:
         print(f"sentences, {kind}: {accuracy(model, some):.1f}% of {len(some)}")
     for name in LANGUAGES:
-        test, alone = reviews(name, "test"), textclf.train(reviews(name))
+        test, alone = reviews(name, "test"), textclf.train(reviews(name), start_from="none")
         print(f"{name}: {accuracy(model, test):.1f}%, alone {accuracy(alone, test):.1f}%")
     test = reviews("pt", "test")
     answers = model.predict(test)

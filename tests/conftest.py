@@ -62,7 +62,7 @@ def reviews():
 
 @pytest.fixture(scope="session")
 def review_model(reviews):
-    return textclf.train(reviews)
+    return textclf.train(reviews, start_from="none")
 
 
 @pytest.fixture(scope="session")

@@ -75,14 +75,19 @@ def test_a_whole_model_is_a_block_with_its_labels_mapped(reviews):
     "options", [{}, {"activation": "tanh"}, {"hidden": (4, 4)}, {"hidden": 4095}], ids=str
 )
 def test_every_mlp_has_naive_bayes_beside_it_on_the_same_terms(reviews, options):
-    model = textclf.train(reviews[:20], model="mlp", epochs=1, ngrams=1, **options)
+    model = textclf.train(
+        reviews[:20], model="mlp", epochs=1, ngrams=1, start_from="none", **options
+    )
     mlp, bayes = Model.from_bytes(model.as_bytes(), "").blocks
     assert mlp.terms is bayes.terms and bayes.network.is_linear and bayes.network.weights[0].any()
 
 
 def test_a_text_is_tokenized_once(monkeypatch, mail_file, reviews):
     calls, tokenize = [], sequences.tokenize
-    models = textclf.load(mail_file), textclf.train(reviews, model="mlp", epochs=1)
+    models = (
+        textclf.load(mail_file),
+        textclf.train(reviews, model="mlp", epochs=1, start_from="none"),
+    )
     monkeypatch.setattr(sequences, "tokenize", lambda *all: calls.append(all) or tokenize(*all))
     for model in models:
         model.explain("Lunch on Friday? " * 100)

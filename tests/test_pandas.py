@@ -55,7 +55,7 @@ def test_predict_frame(frame, review_model):
 
 def test_read_train_and_evaluate_take_a_frame(frame, reviews, review_model):
     assert [(d.text, d.label) for d in textclf.read(frame)] == [(d.text, d.label) for d in reviews]
-    assert textclf.train(frame).as_bytes() == review_model.as_bytes()
+    assert textclf.train(frame, start_from="none").as_bytes() == review_model.as_bytes()
     frame["stars"] = np.where(frame.label == "positive", 5, 1)
     model = textclf.train(frame, text_column=["product", "review"], label_column="stars")
     assert model.labels == [1, 5]

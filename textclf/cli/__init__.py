@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 from textclf import __version__
-from textclf.cli import apply, labelled, mail, summary, words
+from textclf.cli import apply, label, labelled, mail, summary, words
 from textclf.cli.common import NoteHandler, note
 from textclf.errors import TextclfError
 
@@ -36,6 +36,7 @@ def cli() -> None:
 
 for command in (
     *apply.COMMANDS,
+    *label.COMMANDS,
     *labelled.COMMANDS,
     *mail.COMMANDS,
     *summary.COMMANDS,

@@ -48,8 +48,17 @@ class Calibration:
         return self.gains(total) * total + self.offsets
 
 
-def calibrate(scores: Floats, targets: Targets, weights: Floats, shift: bool = True) -> Calibration:
-    """Fit to held-out scores by cross-entropy. Without `shift`, no verdict changes."""
+def calibrate(
+    scores: Floats,
+    targets: Targets,
+    weights: Floats,
+    shift: bool = True,
+    least: float | None = None,
+) -> Calibration:
+    """Fit to held-out scores by cross-entropy. Without `shift`, no verdict changes.
+
+    `least` says that the first block gives log odds already, and is the least weight for it.
+    """
     from scipy.optimize import minimize
 
     (blocks, count, labels), several = scores.shape, are_several(targets)
@@ -58,8 +67,9 @@ def calibrate(scores: Floats, targets: Targets, weights: Floats, shift: bool = T
         return Calibration(np.ones(blocks), np.zeros(labels))
     spreads = np.maximum(scores.std(axis=(1, 2)), 1e-9)
     problem = _Problem(scores / spreads[:, None, None], targets, weights)
-    bounds = [(LEAST_WEIGHT, 100.0)] + [(0.0, 100.0)] * (blocks - 1)
-    bounds += [(0.0, MOST_DAMPING if labels > 2 and not several else 0.0)]
+    lowest = LEAST_WEIGHT if least is None else least * spreads[0]
+    bounds = [(lowest, lowest + 100)] + [(0.0, 100.0)] * (blocks - 1)
+    bounds += [(0.0, MOST_DAMPING if labels > 2 and not several and least is None else 0.0)]
     free = [(None, None) if shift else (0.0, 0.0)] * labels
     start = np.append(1.0, np.zeros(blocks + labels))
     best = minimize(problem.loss, start, jac=True, method="L-BFGS-B", bounds=[*bounds, *free]).x

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
 
-from textclf.core.rows import Ints, Rows
+from textclf.core.rows import Bools, Ints, Rows
 from textclf.document import Document, as_document, check_collection
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch
 from textclf.features.vocabulary import Matches, Reading, Vocabulary
@@ -90,6 +91,12 @@ class Batch:
             return matches.counts(self.stretches(matches.tokens))
 
         return self.shared(vocabulary, count)
+
+    def only(self, wanted: Bools) -> "Batch":
+        """Some of the documents, with their rows of any arrays that were made for all."""
+        batch = Batch([*compress(self.documents, wanted)], self._has_spans)
+        batch._made = {k: v[wanted] for k, v in self._made.items() if isinstance(v, np.ndarray)}
+        return batch
 
     def within(self, reach: int | None) -> "Batch":
         """Only the first `reach` characters of each text."""

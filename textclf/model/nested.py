@@ -19,6 +19,7 @@ class Nested(Block, kind="model"):
 
     model: Model
     label_map: Floats | None = None  # Its labels by the owner's. None if they are the same.
+    is_listed: bool = True  # Whether its words count among its owner's.
 
     def _mapped(self, scores: Floats) -> Floats:
         return scores if self.label_map is None else scores @ self.label_map
@@ -34,7 +35,9 @@ class Nested(Block, kind="model"):
         self.model.credit(batch, own, credit)
 
     def save(self, folder: Folder) -> None:
-        folder.about.update(model={}, is_mapped=self.label_map is not None)
+        folder.about.update(
+            model={}, is_mapped=self.label_map is not None, is_listed=self.is_listed
+        )
         storage.save_in(folder.inside("model", folder.about["model"]), self.model)
         if self.label_map is not None:
             folder.put("label_map", self.label_map)
@@ -43,17 +46,23 @@ class Nested(Block, kind="model"):
     def load(cls, folder: Folder) -> Self:
         model = storage.load_from(folder.inside("model", folder.about["model"]), Model)
         if folder.about["is_mapped"]:
-            return cls(model, folder.array("label_map", float, len(model.labels), folder.labels))
+            return cls(
+                model,
+                folder.array("label_map", float, len(model.labels), folder.labels),
+                bool(folder.about.get("is_listed", True)),
+            )
         check(len(model.labels) == folder.labels, "labels")
         return cls(model)
 
     def term_effects(self) -> list[TermEffects]:
+        if not self.is_listed:
+            return []
         return [
             one._replace(effects=self._mapped(one.effects)) for one in self.model.term_effects()
         ]
 
     def vocabularies(self) -> set[Terms]:
-        return self.model.vocabularies()
+        return self.model.vocabularies() if self.is_listed else set()
 
     def lookout(self) -> Model | None:
         return self.model.lookout() if self.label_map is None else None

@@ -112,7 +112,10 @@ def load_from(folder: Folder, make: type["Model"]) -> "Model":
     prior, offsets = (folder.numbers(name, len(labels)) for name in ("prior", "offsets"))
     calibration = Calibration(folder.numbers("weights", count), offsets, float(about["damping"]))
     decision = _decision(about["decision"], len(labels))
-    check(min(*prior, calibration.weights[0]) > 0, "calibration")
+    check(
+        prior.min() > 0 and calibration.weights.min() >= 0 < calibration.weights.max(),
+        "calibration",
+    )
     check(prior.max() < 1 or not decision.several, "prior")
     folder = replace(folder, labels=len(labels))
     blocks = [_block(folder.inside(str(n), one)) for n, one in enumerate(about["blocks"])]

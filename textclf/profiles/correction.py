@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from textclf.core.calibration import Calibration, log_odds
+from textclf.core.calibration import Calibration, calibrate, log_odds
 from textclf.core.network import Network
 from textclf.core.perceptron import PerceptronTrainer
 from textclf.core.rows import Floats, Ints, Rows
@@ -19,21 +19,25 @@ from textclf.features.sequences import TermSettings
 from textclf.features.terms import Terms
 from textclf.features.trie import HEADER
 from textclf.features.vocabulary import Vocabulary
-from textclf.features.weighting import Weighting, evidence
+from textclf.features.weighting import Weighting, fit_evidence
 from textclf.model import Model, Nested, TermBlock
 
 REACH = 2_000  # Characters of each lesson's text. It bounds the time that a refit takes.
-PHRASES_BELOW = 300  # With more lessons than this, single words do better, and sooner.
+PHRASES_BELOW = 2_000  # With more lessons than this, single words do as well, and sooner.
 MARGIN = 4.0  # In log odds: how sure of each lesson the profile must end up.
 CLEARANCE = 2.5  # And how far past a threshold such as spam's.
 STEP = 2.0
 AVERAGED_EPOCHS = 6
 MOST_EPOCHS = 60
 # These count the lessons of the second commonest label, since one label alone shows no contrast.
-HALF_TRUST = 20  # Here the lessons' own statistics count for half.
-HALF_FADED = 200  # Here the base is half way to its least weight.
+ENOUGH_TO_WEIGH = 8
+# Many people teach only mistakes, on which any base looks useless. So its weight has a floor, which
+# is half way down here.
+HALF_FADED = 200
 LEAST_BASE_WEIGHT = 0.2
-WELL_ATTESTED = 4  # A term in fewer lessons than this gets only part of its scale.
+FOLDS, ENOUGH_HELD_OUT = 4, 800
+GENERAL_MARGIN = 1.0
+BARE_CLEARANCE = 0.3  # For the lessons that the general block leaves wrong. More harms other texts.
 PADDING = 20.0  # In rare words. Else a mail that shares one word takes a lesson's whole push.
 
 
@@ -50,35 +54,65 @@ def corrected(base: Model, base_weight: float, correction: Model) -> Model:
 
 def fit_correction(
     base: Model, lessons: Sequence[Document], targets: Targets, base_scores: Floats
-) -> tuple[TermBlock, float]:
-    """A block, and a weight for the base's scores, that together put every lesson right.
+) -> tuple[list[TermBlock], Floats]:
+    """Blocks that put every lesson right; and weights for the base's scores, and for each of them.
 
     `base_scores` are the base's logits without its offsets.
     """
-    labels = len(base.labels)
-    second = int(np.sort(label_totals(targets, labels))[-2])
-    base_weight = 1 - (1 - LEAST_BASE_WEIGHT) * second / (second + HALF_FADED)
+    second = int(np.sort(label_totals(targets, len(base.labels)))[-2])
     settings = TermSettings((1, 2 if len(lessons) < PHRASES_BELOW else 1), headers=True)
     vocabulary, counts = discover(lessons, settings)
-    holding = counts.document_counts()
-
-    trust = second / (second + HALF_TRUST)
-    learned = evidence(counts, targets, labels, np.ones(len(targets)))[0]
-    learned *= np.minimum(holding / WELL_ATTESTED, 1)
-    scales = trust * _up_to_one(learned) + (1 - trust) * _up_to_one(
-        _rarity(base, vocabulary, holding)
-    )
-    weighting = Weighting(scales.astype(np.float32), padding=PADDING * (1 - trust))
-
-    logits = base_weight * base_scores + base.calibration.offsets + base.penalties(lessons)
+    holding, blocks = counts.document_counts(), []
+    weights: Floats = np.ones(1)
     threshold = max((abs(log_odds(p)) for p in base.decision.thresholds.values()), default=0)
-    weights = _fit(weighting.apply(counts), targets, logits, max(MARGIN, threshold + CLEARANCE))
-    network = Network([weights], [np.zeros(weights.shape[1])])
-    return TermBlock(Terms(vocabulary, weighting, holding, REACH), network), base_weight
+    margin, logits = max(MARGIN, threshold + CLEARANCE), base_scores
+    if second >= ENOUGH_TO_WEIGH:
+        floor = 1 - (1 - LEAST_BASE_WEIGHT) * second / (second + HALF_FADED)
+        weights = _weighed(counts, targets, base_scores, floor)
+        weighting, network = _general(counts, targets, len(base.labels), np.ones(len(counts)))
+        blocks.append(TermBlock(Terms(vocabulary, weighting, holding, REACH), network))
+        logits = weights[0] * base_scores + weights[1] * network.scores(weighting.apply(counts))
+        margin = threshold + BARE_CLEARANCE
+
+    rarity = _up_to_one(_rarity(base, vocabulary, holding))
+    weighting = Weighting(rarity.astype(np.float32), padding=PADDING)
+    logits = logits + base.calibration.offsets + base.penalties(lessons)
+    own = _fit(weighting.apply(counts), targets, logits, margin)
+    network = Network([own], [np.zeros(own.shape[1])])
+    blocks.append(TermBlock(Terms(vocabulary, weighting, holding, REACH), network))
+    return blocks, np.append(weights, 1)
+
+
+def _general(
+    counts: Rows, targets: Targets, labels: int, used: Floats
+) -> tuple[Weighting, Network]:
+    """A perceptron of the lessons alone."""
+    weighting, _ = fit_evidence(counts, targets, labels, used, padding=0.0)
+    rows, rng = weighting.apply(counts), np.random.default_rng(0)
+    trainer = PerceptronTrainer(
+        rows.width, labels, boosts=np.ones(labels) if are_several(targets) else None
+    )
+    for _ in range(AVERAGED_EPOCHS):
+        trainer.epoch(rows, targets, used, rng.permutation(np.flatnonzero(used)), GENERAL_MARGIN, 0)
+    return weighting, trainer.network(average=True)
+
+
+def _weighed(counts: Rows, targets: Targets, base_scores: Floats, floor: float) -> Floats:
+    """The weights of the base and of such a perceptron, by how they do on held-out lessons."""
+    fold_of, scores, rows = np.arange(len(counts)) % FOLDS, [], []
+    for fold in range(min(FOLDS, -(-ENOUGH_HELD_OUT * FOLDS // len(counts)))):
+        weighting, network = _general(
+            counts, targets, base_scores.shape[1], 1.0 * (fold_of != fold)
+        )
+        rows.append(np.flatnonzero(fold_of == fold))
+        scores.append(network.scores(weighting.apply(counts.take(rows[-1]))))
+    held_out = np.concatenate(rows)
+    both = np.array([base_scores[held_out], np.concatenate(scores)])
+    return calibrate(both, targets[held_out], np.ones(len(held_out)), False, floor).weights
 
 
 def _rarity(base: Model, vocabulary: Vocabulary, holding: Ints) -> Floats:
-    """At first a lesson acts through its rare words, so that unrelated mail is left alone.
+    """A lesson acts through its rare words, so that unrelated mail is left alone.
 
     Headers hardly count: all of one person's mail shares most of them.
     """
@@ -88,7 +122,7 @@ def _rarity(base: Model, vocabulary: Vocabulary, holding: Ints) -> Floats:
         seen, most = np.maximum(seen, own), max(most, terms.document_counts.max(initial=0))
     rarity: Floats = np.log((most + 2) / (seen + 1))
     rarity *= np.where(vocabulary.kinds_and_lengths[0] == HEADER, 0.1 * (holding == 1), 1)
-    return rarity
+    return rarity / np.maximum(holding, 1)
 
 
 def _up_to_one(scales: Floats) -> Floats:

@@ -185,14 +185,14 @@ class Profile:
         numbers = [[*map(base.names.index, some)] for some in labels]
         targets = from_numbers(numbers, len(base.labels), base.decision.several)
         base_scores = np.frombuffer(b"".join(scores), "<f8").reshape(len(rows), -1)
-        block, base_weight = fit_correction(
+        blocks, weights = fit_correction(
             base, lessons, targets, base_scores * base.calibration.weights[0]
         )
         return replace(
             base,
-            blocks=[block],
-            calibration=Calibration(np.ones(1), np.zeros(len(base.labels))),
-            info={"lessons": Counter(chain(*labels)), "base_weight": base_weight},
+            blocks=blocks,
+            calibration=Calibration(weights[1:], np.zeros(len(base.labels))),
+            info={"lessons": Counter(chain(*labels)), "base_weight": float(weights[0])},
             fingerprints=[Fingerprint.of(copies.digests(lessons))],
         ).as_bytes()
 

@@ -26,10 +26,21 @@ FINDINGS_SHOWN = 20
 def training_lines(result: "Evaluation") -> Iterator[str]:
     if "tuning" in result.model:
         yield from (*_tuning_lines(result.model["tuning"]), "")
+    if "start" in result.model:
+        yield from (*_start_lines(result.model["start"]), "")
     yield from evaluation_lines(result)
     for record in result.model.get("precision", ()):
         yield from ("", *_precision_lines(record, result.multi_label))
     yield from ("", *_top_word_lines(result.top_words))
+
+
+def _start_lines(record: Mapping[str, Any]) -> Iterator[str]:
+    name = one_line(record["model"])
+    yield f"It builds on {name} (--start-from none leaves that out). Right on held-out documents:"
+    own, its, both = (percent(record[key]) for key in ("own", "its", "both"))
+    yield f"  yours alone {own}, {name} alone {its}, both {both}"
+    if record["seen"]:
+        yield f"  Left out of the figures, as {name} may have seen them: {record['seen']:,}"
 
 
 def _precision_lines(record: Mapping[str, Any], several: bool) -> Iterator[str]:

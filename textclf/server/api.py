@@ -46,16 +46,20 @@ Work = Callable[[Model, bytes, Mapping[str, str]], object]
 
 def make_app(model: WatchedModel, host_names: frozenset[str]) -> web.Application:
     """`host_names` are those, besides IP addresses, under which the server may be reached."""
-    guard = web.middleware(partial(_guard, host_names))
-    app = web.Application(middlewares=[guard], client_max_size=BODY_BYTES)
+    app = guarded_app(host_names)
     for route, path in FILES.items():
-        app.router.add_get(route, partial(_file, path))
+        app.router.add_get(route, partial(send_file, path))
     info: Work = partial(_info, Path(model.name).name)
     for route, work in {"/healthz": _health, "/info": info, "/words": _words}.items():
         app.router.add_get(route, partial(_run, model, work))
     for route, work in {"/predict": _predict, "/explain": _explain}.items():
         app.router.add_post(route, partial(_run, model, work))
     return app
+
+
+def guarded_app(host_names: frozenset[str]) -> web.Application:
+    guard = web.middleware(partial(_guard, host_names))
+    return web.Application(middlewares=[guard], client_max_size=BODY_BYTES)
 
 
 async def _guard(
@@ -96,7 +100,7 @@ def _is_address(host: str) -> bool:
     return True
 
 
-async def _file(path: Path, _: web.Request) -> web.StreamResponse:
+async def send_file(path: Path, _: web.Request) -> web.StreamResponse:
     return web.FileResponse(path)
 
 

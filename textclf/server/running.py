@@ -53,9 +53,9 @@ async def _serve(
     await runner.setup()
     assert runner.server is not None
     http, spamd = Gate(runner.server), Gate(partial(_spamd_protocol, users))
-    listeners = [await _listen("http", http, host, port, "--port")]
+    listeners = [await listen("http", http, host, port, "--port")]
     if spamd_port is not None:
-        listeners.append(await _listen("spamd", spamd, host, spamd_port, "--spamd-port"))
+        listeners.append(await listen("spamd", spamd, host, spamd_port, "--spamd-port"))
 
     await stop.wait()
     for listener in listeners:
@@ -84,7 +84,7 @@ def _spamd_protocol(users: Users) -> asyncio.Protocol:
     return asyncio.StreamReaderProtocol(asyncio.StreamReader(), partial(serve_connection, users))
 
 
-async def _listen(scheme: str, gate: Gate, host: str, port: int, option: str) -> asyncio.Server:
+async def listen(scheme: str, gate: Gate, host: str, port: int, option: str) -> asyncio.Server:
     try:
         server = await asyncio.get_running_loop().create_server(
             gate.protocol, host, port, backlog=512

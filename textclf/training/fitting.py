@@ -1,6 +1,7 @@
 """One recipe on one corpus, with some rows held out: counts in, blocks out."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from textclf.features.batches import Batch
 from textclf.features.terms import Terms
 from textclf.features.trie import FRAGMENT, PHRASE
 from textclf.features.weighting import Weighting, fit_evidence, inverse_frequency
-from textclf.model import TermBlock
+from textclf.model import Block, TermBlock
 from textclf.training.corpus import Corpus
 from textclf.training.counting import Counted, is_common_enough
 from textclf.training.learners import Task
@@ -29,6 +30,14 @@ class Fit:
     batch: Batch  # The held-out documents, already counted.
     history: list[float]
     accuracies: list[float]  # On the held-out rows, by epoch.
+    others: Sequence[Block] = ()  # Blocks from elsewhere, to be weighed beside its own.
+
+    def only(self, wanted: Bools, *others: Block) -> "Fit":
+        """With only some of the held-out rows."""
+        batch = self.batch if wanted.all() else self.batch.only(wanted)
+        return replace(
+            self, held_out=self.held_out[wanted], batch=batch, others=[*self.others, *others]
+        )
 
 
 def document_weights(corpus: Corpus, recipe: Recipe) -> Floats:

@@ -3,6 +3,7 @@
 """
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from textclf import limits
 from textclf.errors import TextclfError
 
 EVERY_LABEL = ""
+NO_START = "none"
 
 
 class Kind(NamedTuple):
@@ -61,6 +63,10 @@ def _precisions(value: Any) -> dict[str, float] | None:
 
 
 SWITCH = Kind(bool, "true or false", "")
+MODEL = Kind(
+    lambda v: v if hasattr(v, "blocks") else os.fspath(v), "a model, or none", "MODEL|none"
+)
+ENCODER = Kind(os.fspath, "a name or a folder", "NAME_OR_FOLDER")
 SIZES = Kind(_layer_sizes, f"layer sizes from 1 to {limits.LAYER_UNITS}, such as 64,32", "N,N")
 PRECISIONS = Kind(_precisions, "between 0 and 1, as in 0.95 or spam=0.99", "[LABEL=]P")
 
@@ -118,6 +124,12 @@ class Recipe:
     precision: Mapping[str, float] | None = _option(
         None, PRECISIONS, "Give LABEL, or any answer, only where this share is right. Repeatable."
     )
+    start_from: str | None = _option(
+        None, MODEL, "Build on this model. By default, on a built-in if that helps."
+    )
+    encoder: str | None = _option(
+        None, ENCODER, "Add this sentence encoder, from Hugging Face or a folder."
+    )
     tune: bool = _option(False, SWITCH, "Try other settings, and keep those that clearly help.")
     seed: int = _option(0, _whole(0, 2**32 - 1), "The random seed.")
 
@@ -142,7 +154,9 @@ class Recipe:
         """The settings that apply to this kind of model."""
         kinds = None, self.model, "mlp" * self.with_mlp
         unused = {name for name, option in OPTIONS.items() if option.only_for not in kinds}
-        unused |= {"precision", "tune"} | ({"with_mlp"} if not self.with_mlp else set())
+        unused |= {"precision", "start_from", "tune"} | {
+            n for n in ("encoder", "with_mlp") if not getattr(self, n)
+        }
         if self.model == "mlp":
             unused |= {"intercept_rate"}
         if self.weighting != "evidence":

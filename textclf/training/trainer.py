@@ -13,16 +13,19 @@ from textclf.document import notes
 from textclf.evaluation import Evaluation
 from textclf.evaluation.metrics import commonest_answer, micro_f1
 from textclf.evaluation.tally import Tally
+from textclf.features.encoder import open_encoder
 from textclf.model import Block, Model
 from textclf.model.fingerprint import Fingerprint
 from textclf.parallel import in_threads
 from textclf.training import thresholds
 from textclf.training.corpus import FOLDS, Corpus
 from textclf.training.counting import Counted, count_terms
+from textclf.training.encoding import with_encoder
 from textclf.training.fitting import fit
 from textclf.training.pruning import compact
 from textclf.training.rules import choose_recipe
 from textclf.training.settings import Recipe
+from textclf.training.starting import with_start
 from textclf.training.tuning import tune
 from textclf.training.validation import Validation
 
@@ -45,6 +48,8 @@ class Trained:
 def train_corpus(corpus: Corpus, given: Mapping[str, Any]) -> Trained:
     recipe, info = choose_recipe(corpus, given), {}
     thresholds.check_enough(corpus, recipe)
+    if recipe.encoder:  # So that it fails before the long work.
+        open_encoder(recipe.encoder)
     if recipe.tune:
         recipe, info["tuning"] = tune(corpus, recipe, given)
     return train_recipe(count_terms(corpus, recipe), recipe, info)
@@ -63,15 +68,16 @@ def train_recipe(
     final, *fits = in_threads(
         lambda rows: fit(counted, recipe, rows, trace=rows is folds[0]), [NO_ROWS, *folds]
     )
-    validation = Validation(corpus, recipe, fits, others)
+    validation = Validation(corpus, recipe, [replace(one, others=others) for one in fits], others)
+    validation, started = with_start(with_encoder(validation))
     own, theirs = np.split(validation.calibration.weights, [len(final.blocks)])
     blocks, own = compact(final.blocks, own, final.kept)
     calibration = replace(validation.calibration, weights=np.append(own, theirs))
     model = replace(
-        validation.model(blocks, calibration, validation.verdicts.decision),
-        info=_info(validation) | (info or {}),
+        validation.model([*blocks, *validation.others], calibration, validation.verdicts.decision),
+        info=_info(validation) | started | (info or {}),
         sources={document.source for document in corpus.documents} - {""},
-        fingerprints=[Fingerprint.of(corpus.digests[corpus.has_text])],
+        fingerprints=[Fingerprint.of(corpus.digests[corpus.has_text]), *validation.fingerprints],
     )
     return Trained(model, validation)
 

@@ -11,6 +11,7 @@ from textclf.core.rows import Ints
 from textclf.core.targets import Targets, label_totals
 from textclf.model import Block, Model
 from textclf.model.decision import Decision
+from textclf.model.fingerprint import Fingerprint
 from textclf.model.model import block_scores, blocks_know
 from textclf.model.verdicts import Verdicts
 from textclf.parallel import in_threads
@@ -26,7 +27,8 @@ class Validation:
     corpus: Corpus
     recipe: Recipe
     fits: list[Fit]
-    others: Sequence[Block] = ()  # Blocks that were not trained on this corpus, to be weighed too.
+    others: Sequence[Block] = ()  # What the final model has in place of each fit's `others`.
+    fingerprints: Sequence[Fingerprint] = ()  # Of what those were trained on.
 
     @classmethod
     def run(cls, counted: Counted, recipe: Recipe, folds: list[Ints]) -> "Validation":
@@ -44,11 +46,11 @@ class Validation:
     @cached_property
     def calibration(self) -> Calibration:
         scores = np.concatenate(
-            [block_scores([*one.blocks, *self.others], one.batch) for one in self.fits], axis=1
+            [block_scores([*one.blocks, *one.others], one.batch) for one in self.fits], axis=1
         )
         known = (
             np.concatenate(
-                [blocks_know([*one.blocks, *self.others], one.batch) for one in self.fits]
+                [blocks_know([*one.blocks, *one.others], one.batch) for one in self.fits]
             )
             > 0
         )
@@ -75,7 +77,9 @@ class Validation:
     @cached_property
     def _judged(self) -> list[tuple[Verdicts, Model]]:
         decision = Decision(several=self.corpus.several)
-        models = [self.model(one.blocks, self.calibration, decision) for one in self.fits]
+        models = [
+            self.model([*one.blocks, *one.others], self.calibration, decision) for one in self.fits
+        ]
         return [*zip(in_threads(_judge, zip(models, self.fits, strict=True)), models, strict=True)]
 
     def model(self, blocks: Sequence[Block], calibration: Calibration, decision: Decision) -> Model:
@@ -83,7 +87,7 @@ class Validation:
         shares = label_totals(corpus.targets, len(corpus.labels), weights) / weights.sum()
         return Model(
             corpus.labels,
-            [*blocks, *self.others],
+            blocks,
             calibration,
             np.clip(shares, 1e-9, 1 - 1e-9),
             decision,

@@ -1,0 +1,91 @@
+"""The command that makes labels."""
+
+import os
+from pathlib import Path
+
+import click
+
+from textclf.cli.common import COUNT, Inputs, note, show, takes_inputs, training_options
+from textclf.cli.mail import PORT
+from textclf.document import Document
+from textclf.errors import TextclfError
+from textclf.reporting.plain import json_text, printable
+
+
+@click.command()
+@takes_inputs()
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="The .csv of answers; with --pick, a .csv or .xlsx to fill in.",
+)
+@click.option("--labels", default="", metavar="A,B", help="Labels to start with.")
+@click.option("--multi-label", "several", is_flag=True, help="Allow several labels on a document.")
+@click.option(
+    "--port", type=PORT, default=8081, show_default=True, metavar="N", help="For the page."
+)
+@training_options("encoder")
+@click.option(
+    "--pick", type=COUNT, metavar="N", help="Start no server: list the N best rows to label."
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "jsonl"]),
+    default="csv",
+    help="How --pick prints.",
+)
+def label(
+    inputs: Inputs,
+    output: str | None,
+    labels: str,
+    several: bool,
+    port: int,
+    encoder: str | None,
+    pick: int | None,
+    form: str,
+) -> None:
+    """Label INPUT in the browser, starting with its most typical documents."""
+    from textclf.files import check_writable
+
+    suffix = Path(output or "").suffix.lower()
+    if (output or not pick) and suffix not in (".csv", ".xlsx" if pick else ".csv"):
+        raise click.UsageError("Name a file for the answers, as in -o labels.csv.")
+    if output:
+        check_writable(output)
+        if pick and os.path.exists(output):  # It may have been filled in since.
+            raise TextclfError(f"{output} exists. Choose another name, or delete it first.")
+    documents = list(inputs.documents(labels=False))
+
+    from textclf.labelling.answers import AnswerFile
+    from textclf.labelling.job import Job
+    from textclf.labelling.pool import Pool
+    from textclf.server.labelling import serve_job
+
+    if pick:
+        pool = Pool.of(documents, encoder, pick)
+        return _write_picks(
+            [pool.documents[row] for row in pool.typical(pick)], output, form, inputs.names
+        )
+    file = AnswerFile(str(output), inputs.names, several)
+    job = Job(Pool.of(documents, encoder), file, [*filter(None, map(str.strip, labels.split(",")))])
+    note(f"Answers so far: {len(file.answers):,}. Stop with Ctrl-C; then: textclf train {output}")
+    serve_job(job, port)
+
+
+def _write_picks(picks: list[Document], output: str | None, form: str, sources: list[str]) -> None:
+    from textclf.files import replacing
+    from textclf.reporting.rows import csv_lines
+    from textclf.reporting.saving import write_grid
+
+    rows = [["id", "text", "label"], *([one.id, one.text, ""] for one in picks)]
+    if output is None:
+        lines = (json_text({"id": one.id, "text": one.text}) for one in picks)
+        return show(lines if form == "jsonl" else map(printable, csv_lines(rows)))
+    with replacing(output, sources) as file:
+        write_grid("To label", rows, Path(output).suffix.lower()[1:], file)
+    note(f"Wrote {output}. Fill in its label column; then: textclf train {output}")
+
+
+COMMANDS = [label]

@@ -1,0 +1,1 @@
+"""A labelling job: its answers on disk, and what to ask next."""

@@ -1,0 +1,75 @@
+"""The answers so far. Their file is the output: a table that `train` reads as it is."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textclf import limits
+from textclf.errors import TextclfError
+from textclf.files import replacing
+
+COLUMNS = ["id", "text", "label", "guess_was_right"]
+
+
+class Answer(NamedTuple):
+    id: str
+    text: str
+    labels: tuple[str, ...]
+    guess_was_right: bool | None  # Only for a document that was drawn at random.
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula. A space in front stops that, and
+    is not part of a text or a label."""
+    return " " * (cell[:1] in ("=", "+", "-", "@")) + cell
+
+
+class AnswerFile:
+    def __init__(self, path: str, sources: Sequence[str], several: bool) -> None:
+        self.path, self._sources, self.several = path, sources, several
+        self.answers = self._read() if os.path.isfile(path) and os.path.getsize(path) else []
+        self._stamp = self._file_stamp()
+
+    def _read(self) -> list[Answer]:
+        csv.field_size_limit(limits.DOCUMENT_BYTES + 1)
+        with open(self.path, encoding="utf-8-sig", errors="replace", newline="") as file:
+            header, *rows = csv.reader(file)
+        if header != COLUMNS or any(len(row) != len(COLUMNS) for row in rows):
+            raise TextclfError(
+                f"{self.path} exists, and `label` did not write it. Choose another name."
+            )
+        self.several |= any(row[2].startswith(('["', "[]")) for row in rows)
+        return [
+            Answer(
+                name.strip(),
+                text.strip(),
+                self._labels(cell.strip()),
+                {"yes": True, "no": False}.get(right),
+            )
+            for name, text, cell, right in rows
+        ]
+
+    def _labels(self, cell: str) -> tuple[str, ...]:
+        return tuple(json.loads(cell)) if cell.startswith(('["', "[]")) else (cell,)
+
+    def replace(self, answers: list[Answer]) -> None:
+        """They are on disk when this returns. A failure leaves the old ones, there and here."""
+        if self._file_stamp() != self._stamp:
+            raise TextclfError(
+                f"Something else has changed {self.path}. Stop, and run `label` again."
+            )
+        csv.writer(text := io.StringIO()).writerows([COLUMNS, *map(self._row, answers)])
+        with replacing(self.path, self._sources) as file:
+            file.write(text.getvalue().encode("utf-8-sig", "replace"))
+        self.answers, self._stamp = answers, self._file_stamp()
+
+    def _row(self, answer: Answer) -> list[str]:
+        cell = json.dumps(answer.labels, ensure_ascii=False) if self.several else answer.labels[0]
+        right = {True: "yes", False: "no", None: ""}[answer.guess_was_right]
+        return [*map(_inert, (answer.id, answer.text, cell)), right]
+
+    def _file_stamp(self) -> object:
+        return os.path.exists(self.path) and ((s := os.stat(self.path)).st_mtime_ns, s.st_size)

@@ -1,0 +1,45 @@
+"""A perceptron over an encoder's vectors, as one more block beside the bag of words."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from textclf.core.rows import Floats, Ints, Rows
+from textclf.features.encoder import Encoder, open_encoder
+from textclf.model import EncoderBlock
+from textclf.parallel import in_threads
+from textclf.training.fitting import Fit, document_weights
+from textclf.training.learners import Task
+from textclf.training.validation import Validation
+
+MARGIN, EPOCHS = 2.0, 10
+
+
+def with_encoder(own: Validation) -> Validation:
+    if not own.recipe.encoder:
+        return own
+    encoder = open_encoder(own.recipe.encoder)
+    vectors = encoder.vectors([document.text for document in own.corpus.documents])
+    left_out = [np.zeros(0, np.int64), *(fit.held_out for fit in own.fits)]
+    final, *blocks = in_threads(lambda rows: _block(own, encoder, vectors, rows), left_out)
+
+    def joined(fit: Fit, block: EncoderBlock) -> Fit:
+        fit.batch.shared(encoder.checksum, lambda: vectors[fit.held_out])
+        return replace(fit, others=[*fit.others, block])
+
+    return replace(own, fits=[*map(joined, own.fits, blocks)], others=[*own.others, final])
+
+
+def _block(own: Validation, encoder: Encoder, vectors: Floats, held_out: Ints) -> EncoderBlock:
+    """Texts of one corpus point much the same way, so their mean is taken off first."""
+    weights = document_weights(own.corpus, own.recipe) * own.corpus.has_text
+    weights[held_out] = 0
+    mean, (count, width) = vectors[weights > 0].mean(axis=0), vectors.shape
+    columns = np.tile(np.arange(width, dtype=np.uint32), count)
+    rows = Rows((vectors - mean).ravel(), columns, width * np.arange(count + 1), width)
+    recipe = replace(own.recipe, margin=MARGIN, epochs=EPOCHS, average=True)
+    *_, (_, trained) = Task(own.corpus, recipe, rows, weights).perceptron()
+    (layer,), (bias,) = (network := trained()).weights, network.biases
+    return EncoderBlock(
+        encoder.name, encoder.revision, encoder.checksum, np.vstack([layer, bias - mean @ layer])
+    )
