@@ -8,7 +8,7 @@ from textclf.core.rows import Floats, Ints, Rows
 from textclf.features.encoder import Encoder, open_encoder
 from textclf.model import EncoderBlock
 from textclf.parallel import in_threads
-from textclf.training.fitting import Fit, document_weights
+from textclf.training.fitting import NO_ROWS, Fit, document_weights
 from textclf.training.learners import Task
 from textclf.training.validation import Validation
 
@@ -20,7 +20,7 @@ def with_encoder(own: Validation) -> Validation:
         return own
     encoder = open_encoder(own.recipe.encoder)
     vectors = encoder.vectors([document.text for document in own.corpus.documents])
-    left_out = [np.zeros(0, np.int64), *(fit.held_out for fit in own.fits)]
+    left_out = [NO_ROWS, *(fit.held_out for fit in own.fits)]
     final, *blocks = in_threads(lambda rows: _block(own, encoder, vectors, rows), left_out)
 
     def joined(fit: Fit, block: EncoderBlock) -> Fit:

@@ -19,6 +19,8 @@ from textclf.training.learners import Task
 from textclf.training.pruning import strongest
 from textclf.training.settings import Recipe
 
+NO_ROWS: Ints = np.zeros(0, np.int64)  # What the final fit holds out.
+
 
 @dataclass
 class Fit:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from textclf import __version__
-from textclf.core.rows import Ints
 from textclf.core.targets import agree
 from textclf.document import notes
 from textclf.evaluation import Evaluation
@@ -21,15 +20,13 @@ from textclf.training import thresholds
 from textclf.training.corpus import FOLDS, Corpus
 from textclf.training.counting import Counted, count_terms
 from textclf.training.encoding import with_encoder
-from textclf.training.fitting import fit
+from textclf.training.fitting import NO_ROWS, fit
 from textclf.training.pruning import compact
 from textclf.training.rules import choose_recipe
 from textclf.training.settings import Recipe
 from textclf.training.starting import with_start
 from textclf.training.tuning import tune
 from textclf.training.validation import Validation
-
-NO_ROWS: Ints = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
