@@ -12,6 +12,7 @@ from textclf.errors import TextclfError
 from textclf.files import replacing
 
 COLUMNS = ["id", "text", "label", "guess_was_right"]
+LIST_STARTS = '["', "[]"  # A cell of several labels is a JSON list.
 
 
 class Answer(NamedTuple):
@@ -41,7 +42,7 @@ class AnswerFile:
             raise TextclfError(
                 f"{self.path} exists, and `label` did not write it. Choose another name."
             )
-        self.several |= any(row[2].startswith(('["', "[]")) for row in rows)
+        self.several |= any(row[2].startswith(LIST_STARTS) for row in rows)
         return [
             Answer(
                 name.strip(),
@@ -53,7 +54,7 @@ class AnswerFile:
         ]
 
     def _labels(self, cell: str) -> tuple[str, ...]:
-        return tuple(json.loads(cell)) if cell.startswith(('["', "[]")) else (cell,)
+        return tuple(json.loads(cell)) if cell.startswith(LIST_STARTS) else (cell,)
 
     def replace(self, answers: list[Answer]) -> None:
         """They are on disk when this returns. A failure leaves the old ones, there and here."""
