@@ -69,6 +69,10 @@ class ReadOptions:
     has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
 
 
+def are_mail(documents: Sequence[Document]) -> bool:
+    return 2 * sum(document.headers is not None for document in documents) >= len(documents)
+
+
 def as_document(item: object, number: int = 1) -> Document:
     """Accept a Document or a text. A missing value from pandas is an empty text."""
     if isinstance(item, Document):

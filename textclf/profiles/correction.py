@@ -3,8 +3,9 @@
 It is refitted from all the lessons, in a fixed order, so forgetting one undoes it exactly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from textclf.core.network import Network
 from textclf.core.perceptron import PerceptronTrainer
 from textclf.core.rows import Floats, Ints, Rows
 from textclf.core.targets import Targets, are_several, label_totals
-from textclf.document import Document, notes
+from textclf.document import Document, are_mail, notes
 from textclf.features.discovery import discover
 from textclf.features.sequences import TermSettings
 from textclf.features.terms import Terms
@@ -23,20 +24,24 @@ from textclf.features.weighting import Weighting, fit_evidence
 from textclf.model import Model, Nested, TermBlock
 
 REACH = 2_000  # Characters of each lesson's text. It bounds the time that a refit takes.
-PHRASES_BELOW = 2_000  # With more lessons than this, single words do as well, and sooner.
+# With more lessons than this, single words do as well, and sooner.
+PHRASES_BELOW, MAIL_PHRASES_BELOW = 2_000, 300
 MARGIN = 4.0  # In log odds: how sure of each lesson the profile must end up.
 CLEARANCE = 2.5  # And how far past a threshold such as spam's.
 STEP = 2.0
-AVERAGED_EPOCHS = 6
+AVERAGED_EPOCHS, GENERAL_EPOCHS = 6, 12
 MOST_EPOCHS = 60
 # These count the lessons of the second commonest label, since one label alone shows no contrast.
 ENOUGH_TO_WEIGH = 8
 # Many people teach only mistakes, on which any base looks useless. So its weight has a floor, which
 # is half way down here.
 HALF_FADED = 200
-LEAST_BASE_WEIGHT = 0.2
-FOLDS, ENOUGH_HELD_OUT = 4, 800
+LEAST_BASE_WEIGHT = 0.05
+FOLDS = 4
 GENERAL_MARGIN = 1.0
+# Mail is full of one-off ids. A term in fewer mails than this gets only part of its scale, which
+# cuts the errors on later mail by a quarter. Reviews would lose a point by it.
+WELL_ATTESTED = 6
 BARE_CLEARANCE = 0.3  # For the lessons that the general block leaves wrong. More harms other texts.
 PADDING = 20.0  # In rare words. Else a mail that shares one word takes a lesson's whole push.
 
@@ -60,16 +65,18 @@ def fit_correction(
     `base_scores` are the base's logits without its offsets.
     """
     second = int(np.sort(label_totals(targets, len(base.labels)))[-2])
-    settings = TermSettings((1, 2 if len(lessons) < PHRASES_BELOW else 1), headers=True)
-    vocabulary, counts = discover(lessons, settings)
+    is_mail = are_mail(lessons)
+    longest = 2 if len(lessons) < (MAIL_PHRASES_BELOW if is_mail else PHRASES_BELOW) else 1
+    vocabulary, counts = discover(lessons, TermSettings((1, longest), headers=True))
     holding, blocks = counts.document_counts(), []
     weights: Floats = np.ones(1)
     threshold = max((abs(log_odds(p)) for p in base.decision.thresholds.values()), default=0)
     margin, logits = max(MARGIN, threshold + CLEARANCE), base_scores
     if second >= ENOUGH_TO_WEIGH:
         floor = 1 - (1 - LEAST_BASE_WEIGHT) * second / (second + HALF_FADED)
-        weights = _weighed(counts, targets, base_scores, floor)
-        weighting, network = _general(counts, targets, len(base.labels), np.ones(len(counts)))
+        general = partial(_general, counts, targets, len(base.labels), is_mail)
+        weights = _weighed(general, counts, targets, base_scores, floor)
+        weighting, network = general(np.ones(len(counts)))
         blocks.append(TermBlock(Terms(vocabulary, weighting, holding, REACH), network))
         logits = weights[0] * base_scores + weights[1] * network.scores(weighting.apply(counts))
         margin = threshold + BARE_CLEARANCE
@@ -84,26 +91,31 @@ def fit_correction(
 
 
 def _general(
-    counts: Rows, targets: Targets, labels: int, used: Floats
+    counts: Rows, targets: Targets, labels: int, is_mail: bool, used: Floats
 ) -> tuple[Weighting, Network]:
     """A perceptron of the lessons alone."""
-    weighting, _ = fit_evidence(counts, targets, labels, used, padding=0.0)
+    emphasis = np.minimum(counts.weight_holding(used) / WELL_ATTESTED, 1) if is_mail else 1.0
+    weighting, _ = fit_evidence(counts, targets, labels, used, emphasis)
     rows, rng = weighting.apply(counts), np.random.default_rng(0)
     trainer = PerceptronTrainer(
         rows.width, labels, boosts=np.ones(labels) if are_several(targets) else None
     )
-    for _ in range(AVERAGED_EPOCHS):
+    for _ in range(GENERAL_EPOCHS):
         trainer.epoch(rows, targets, used, rng.permutation(np.flatnonzero(used)), GENERAL_MARGIN, 0)
     return weighting, trainer.network(average=True)
 
 
-def _weighed(counts: Rows, targets: Targets, base_scores: Floats, floor: float) -> Floats:
+def _weighed(
+    general: Callable[[Floats], tuple[Weighting, Network]],
+    counts: Rows,
+    targets: Targets,
+    base_scores: Floats,
+    floor: float,
+) -> Floats:
     """The weights of the base and of such a perceptron, by how they do on held-out lessons."""
     fold_of, scores, rows = np.arange(len(counts)) % FOLDS, [], []
-    for fold in range(min(FOLDS, -(-ENOUGH_HELD_OUT * FOLDS // len(counts)))):
-        weighting, network = _general(
-            counts, targets, base_scores.shape[1], 1.0 * (fold_of != fold)
-        )
+    for fold in range(FOLDS):
+        weighting, network = general(1.0 * (fold_of != fold))
         rows.append(np.flatnonzero(fold_of == fold))
         scores.append(network.scores(weighting.apply(counts.take(rows[-1]))))
     held_out = np.concatenate(rows)

@@ -10,7 +10,7 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints, Numbers
 from textclf.core.targets import Targets, are_several, from_numbers, label_totals
-from textclf.document import Document, ReadOptions
+from textclf.document import Document, ReadOptions, are_mail
 from textclf.errors import LimitError, TextclfError
 from textclf.features import copies
 from textclf.labels import as_label, labelled, usual_spellings
@@ -87,7 +87,7 @@ class Corpus:
 
     @cached_property
     def is_mail(self) -> bool:
-        return 2 * sum(document.headers is not None for document in self.documents) >= len(self)
+        return are_mail(self.documents)
 
     @cached_property
     def _signatures(self) -> tuple[Ints, Ints]:
