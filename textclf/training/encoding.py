@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from textclf.core.rows import Floats, Ints, Rows
+from textclf.core.targets import as_flags
 from textclf.features.encoder import Encoder, open_encoder
 from textclf.model import EncoderBlock
 from textclf.parallel import in_threads
@@ -13,6 +14,9 @@ from textclf.training.learners import Task
 from textclf.training.validation import Validation
 
 MARGIN, EPOCHS = 2.0, 10
+# Each label's mean vector joins as naive Bayes does. That gains half a point with few documents and
+# nothing with many, so its share is half way down here.
+MEANS_HALF_FADED = 400
 
 
 def with_encoder(own: Validation) -> Validation:
@@ -37,9 +41,14 @@ def _block(own: Validation, encoder: Encoder, vectors: Floats, held_out: Ints) -
     mean, (count, width) = vectors[weights > 0].mean(axis=0), vectors.shape
     columns = np.tile(np.arange(width, dtype=np.uint32), count)
     rows = Rows((vectors - mean).ravel(), columns, width * np.arange(count + 1), width)
-    recipe = replace(own.recipe, margin=MARGIN, epochs=EPOCHS, average=True)
-    *_, (_, trained) = Task(own.corpus, recipe, rows, weights).perceptron()
-    (layer,), (bias,) = (network := trained()).weights, network.biases
+    share = MEANS_HALF_FADED / (MEANS_HALF_FADED + count)
+    recipe = replace(own.recipe, margin=MARGIN, epochs=EPOCHS, average=True, bayes=share)
+    task = Task(own.corpus, recipe, rows, weights)
+    *_, (_, trained) = task.perceptron()
+    flags = as_flags(own.corpus.targets, len(own.corpus.labels))
+    means = (vectors - mean).T @ (flags * weights[:, None]).astype(np.float32)
+    steadying = task.bayes(means / (np.linalg.norm(means, axis=0) + 1e-9), network := trained())
+    layer, (bias,) = network.weights[0] + steadying.weights[0], network.biases
     return EncoderBlock(
         encoder.name, encoder.revision, encoder.checksum, np.vstack([layer, bias - mean @ layer])
     )
