@@ -71,9 +71,9 @@ class Job:
     def undo(self) -> None:
         if self._file.answers:
             self._file.replace(self._file.answers[:-1])
-            row = self._answered.pop()
-            self._advance()
-            self._current, self._is_random = self._current if row is None else row, False
+            if (row := self._answered.pop()) is not None:  # Else it is not in this input.
+                self._current, self._is_random = row, False
+            self._score()
 
     def rename(self, old: str, new: str) -> None:
         """To another label's name, it merges the two."""

@@ -49,10 +49,10 @@ class Start:
 def with_start(own: Validation) -> tuple[Validation, dict[str, Any]]:
     """The validation with the model asked for, or with a built-in that clearly helps; and why."""
     best, record, most = own, {}, CLEAR_GAIN
+    alone = cache(lambda: Outcome.of(own).losses)
     for start in _starts(own):
         both = _joined(own, start)
-        alone, together = Outcome.of(own), Outcome.of(both)
-        gain = standard_errors(alone.losses[start.unseen] - together.losses)
+        gain = standard_errors(alone()[start.unseen] - Outcome.of(both).losses)
         if gain > most or own.recipe.start_from:
             best, record, most = both, {"start": _record(own, both, start)}, gain
     return best, record
