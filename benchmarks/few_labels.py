@@ -19,6 +19,7 @@ from sentiment import sentiment
 from sources import reviews
 
 SAMPLES = 3
+SHORT_TEXTS = "banking77", "cr", "mr", "sms", "sst2", "trec-questions", "waimai-zh"
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
@@ -56,38 +57,36 @@ def built_in():
                 )
 
 
+def mean_accuracy(models, test):
+    return np.mean([100 * textclf.evaluate(model, test).accuracy for model in models])
+
+
+def picked(documents, encoder, seed):
+    pool = Pool.of(random.Random(seed).sample(documents, len(documents)), encoder)
+    return [pool.documents[row] for row in pool.typical(200)]
+
+
 def banking():
     pool, test = (textclf.read(data.table("banking77", part)) for part in ("train", "test"))
     for encoder, least in (None, 56), (ENCODER, 68):
-        whole = Pool.of(pool, encoder)
-        picked = [whole.documents[row] for row in whole.typical(200)]
-        model = textclf.train(picked, encoder=encoder)
-        yield (
-            f"banking77, 200 picked, encoder {encoder}",
-            100 * textclf.evaluate(model, test).accuracy,
-            ">=",
-            least,
-        )
-    model = textclf.train(pool, encoder=ENCODER)
-    yield (
-        "banking77, all, with the encoder",
-        100 * textclf.evaluate(model, test).accuracy,
-        ">=",
-        93.3,
-    )
+        models = (textclf.train(picked(pool, encoder, n), encoder=encoder) for n in range(SAMPLES))
+        yield f"banking77, 200 picked, encoder {encoder}", mean_accuracy(models, test), ">=", least
+    models = (textclf.train(pool, encoder=ENCODER, seed=n) for n in range(SAMPLES))
+    yield "banking77, all, with the encoder", mean_accuracy(models, test), ">=", 93.3
 
 
 def short_texts():
+    print_header("200 random labels", "Words alone", "With the encoder")
     figures = []
-    for name in "banking77", "cr", "mr", "sms", "sst2", "trec-questions", "waimai-zh":
+    for name in SHORT_TEXTS:
         pool, test = (textclf.read(data.table(name, part)) for part in ("train", "test"))
-        test, samples = (
-            test[:: 1 + len(test) // 400],
-            (random.Random(n).sample(pool, 200) for n in range(SAMPLES)),
-        )
-        models = (textclf.train(some, encoder=ENCODER, start_from="none") for some in samples)
-        figures += [100 * textclf.evaluate(model, test).accuracy for model in models]
-    yield "seven tables, 200 labels, with the encoder", np.mean(figures), ">=", 80
+        samples = [random.Random(seed).sample(pool, 200) for seed in range(SAMPLES)]
+        for encoder in None, ENCODER:
+            models = (textclf.train(some, encoder=encoder, start_from="none") for some in samples)
+            figures.append(mean_accuracy(models, test[:: 1 + len(test) // 800]))
+        print_row(name, *(f"{figure:.1f}" for figure in figures[-2:]))
+    print_row("mean", *(f"{np.mean(figures[n::2]):.1f}" for n in (0, 1)))
+    yield "seven tables, 200 labels, with the encoder", np.mean(figures[1::2]), ">=", 80
 
 
 def next_example():
