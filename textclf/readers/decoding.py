@@ -3,7 +3,8 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import IO
 
@@ -16,7 +17,7 @@ CHUNK_BYTES = 1 << 18
 # Where Python's codec is narrower than WHATWG's, or WHATWG leaves out one that mail uses.
 CODECS = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "us-ascii": None, "replacement": None}
 CODECS |= {name: name for name in ("utf-7", "iso-2022-kr", "hz-gb-2312")}
-CR_ENDS_FIRST_LINE = re.compile(r"[^\r\n]*+\r++[^\n]")
+CR_ENDS_FIRST_LINE = re.compile(rb"[^\r\n]*+\r++[^\n]")
 
 
 def to_text(data: bytes, declared: str = "") -> str:
@@ -42,36 +43,67 @@ def encoding_of(data: bytes) -> str:
 
 def _is_utf8(data: bytes) -> bool:
     """True also when a few bytes are damaged, as where an export cut a character in two."""
-    if b"\0" in data[:2] or b"\x1b$B" in data:  # UTF-16 and ISO-2022-JP can pass for it.
-        return False
+    if b"\0" in data[:2] or (b"\x1b" in data and b"\x1b$B" in data):
+        return False  # UTF-16 and ISO-2022-JP can pass for it.
     text = data.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - data.count(b"\xef\xbf\xbd") if "\ufffd" in text else 0
     return 4 * damaged <= len(data) - len(text)  # Which counts the later bytes of sound characters.
 
 
-def lines_of(stream: IO[bytes]) -> Iterator[str]:
-    """Lines with their ends. A lone CR ends a line only in a file whose first line ends so."""
-    rest, newline = "", None
-    for chunk in _decoded_chunks(stream):
-        if newline is None:
-            newline = "" if CR_ENDS_FIRST_LINE.match(chunk) else "\n"
-        *lines, rest = io.StringIO(rest + chunk, newline).readlines() or [""]
-        yield from lines
-        limits.check_size(len(rest), "A line")
-    if rest := rest.removesuffix("\x1a"):  # DOS's end of file.
-        yield rest
+class Lines:
+    """Lines with their ends; or, for a parser that can take them so, blocks of them as UTF-8.
+
+    A lone CR ends a line only in a file whose first line ends so.
+    """
+
+    def __init__(self, stream: IO[bytes] | None = None, first: Iterable[str] = ()) -> None:
+        self.waiting = deque(first)  # Split already. They come before the next block.
+        self.bytes_read = 0
+        self._chunks, self._rest = _as_utf8(stream or io.BytesIO()), b""
+        self._newline: str | None = None
+
+    def __iter__(self) -> Iterator[str]:
+        while self.waiting or self.split(self.block()):
+            yield self.waiting.popleft()
+
+    def block(self) -> bytes:
+        """Some whole lines, or none at the end."""
+        for chunk in self._chunks:
+            if self._newline is None:
+                self._newline = "" if CR_ENDS_FIRST_LINE.match(chunk) else "\n"
+            data, self.bytes_read = self._rest + chunk, self.bytes_read + len(chunk)
+            end = 1 + max(data.rfind(b"\n"), -1 if self._newline else data.rfind(b"\r", 0, -1))
+            self._rest = data[end:]
+            limits.check_size(len(self._rest) // (1 if self._rest.isascii() else 3), "A line")
+            if end:
+                return data[:end]
+        last, self._rest = self._rest.removesuffix(b"\x1a"), b""  # DOS's end of file.
+        return last
+
+    def give_back(self, end_of_block: bytes) -> None:
+        self._rest = end_of_block + self._rest
+
+    def split(self, block: bytes) -> bool:
+        self.waiting += io.StringIO(block.decode("utf-8", "replace"), self._newline)
+        return bool(block)
 
 
-def _decoded_chunks(stream: IO[bytes]) -> Iterator[str]:
-    encoding = "utf-8"
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
+def _as_utf8(stream: IO[bytes]) -> Iterator[bytes]:
+    encoding, decoder = "utf-8", None
     while chunk := stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES):
         # The first byte that tells encodings apart may come late in the file.
-        if encoding == "utf-8" and (encoding := encoding_of(chunk)) != "utf-8":
-            lines = [] if encoding.lower().startswith("utf") else chunk.splitlines()
-            are_utf8 = [_is_utf8(line) for line in lines if not line.isascii()]
-            if 2 * sum(are_utf8) >= len(are_utf8) > 0:  # Any one encoding would garble some lines.
-                raise TextclfError("It mixes UTF-8 with another encoding. Save all of it as UTF-8.")
+        if encoding == "utf-8" and (encoding := encoding_of(chunk)) == "utf-8-sig":
+            chunk = chunk.removeprefix(codecs.BOM_UTF8)
+        elif decoder is None and encoding not in ("utf-8", "utf-8-sig"):
+            _refuse_mixture([] if encoding.lower().startswith("utf") else chunk.splitlines())
             decoder = codecs.getincrementaldecoder(encoding)("replace")
-        yield decoder.decode(chunk)
-    yield decoder.decode(b"", True)
+        yield decoder.decode(chunk).encode("utf-8", "replace") if decoder else chunk
+    if decoder:
+        yield decoder.decode(b"", True).encode()
+
+
+def _refuse_mixture(lines: list[bytes]) -> None:
+    """Any one encoding would garble some of the lines."""
+    are_utf8 = [_is_utf8(line) for line in lines if not line.isascii()]
+    if 2 * sum(are_utf8) >= len(are_utf8) > 0:
+        raise TextclfError("It mixes UTF-8 with another encoding. Save all of it as UTF-8.")

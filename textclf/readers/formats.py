@@ -17,7 +17,7 @@ from textclf.labels import label_text
 from textclf.markup import read_page
 from textclf.readers import containers
 from textclf.readers.containers import Source
-from textclf.readers.decoding import lines_of, to_text
+from textclf.readers.decoding import Lines, to_text
 from textclf.readers.layout import Place
 from textclf.readers.mail import mailboxes, roles
 from textclf.readers.mail.mime import parse_mail
@@ -151,7 +151,7 @@ class FileReader:
         if suffix in JSON_LINES_SUFFIXES | {".json"} or _looks_like_json(start, suffix):
             read = records.json_lines_table if _is_json_lines(start, suffix) else records.json_table
             return table_documents(name, read(stream, options), options)
-        return text_documents(name, lines_of(stream), suffix in DELIMITED_SUFFIXES, options)
+        return text_documents(name, Lines(stream), suffix in DELIMITED_SUFFIXES, options)
 
     def _options(self, source: Source) -> ReadOptions:
         if self.label is not None:
@@ -160,10 +160,13 @@ class FileReader:
 
     def _labelled(self, source: Source, documents: Iterator[Document]) -> Iterator[Document]:
         by_place = source.place and source.place.label
-        for document in documents:
+
+        def labelled(document: Document) -> Document:
             if self.label is not None or document.label is None:
                 document.label = by_place if self.label is None else self.label
-            yield document
+            return document
+
+        return documents if self.label is None and by_place is None else map(labelled, documents)
 
     def _zip(
         self, source: Source, stream: IO[bytes], expansion: streams.Expansion

@@ -1,17 +1,21 @@
 """CSV, TSV and the like: finding the separator, and repairing what a strict parse refuses."""
 
 import csv
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import NamedTuple
 
 from textclf import limits
 from textclf.errors import TextclfError
+from textclf.readers.decoding import Lines
+from textclf.readers.tables import valid
 
 SEPARATORS = "\t;,|"  # On a tie the first wins: prose has more commas than tabs.
 SAMPLE_RECORDS = 200
 CONVINCING = 0.6
+LARGE_BYTES = 2 * limits.MIB  # Before this, importing Arrow would not pay.
 REPAIRED = "has quotes that are not valid CSV. Each such line is read as one row"
 JOINED = "opens a valid quoted cell whose lines look like rows. If they are, delete its quotes"
 BARE = "has a quote in a cell that is not quoted"
@@ -48,63 +52,104 @@ def fit(lines: list[str], separator: str) -> tuple[float, Dialect]:
 
 def sample_rows(lines: list[str], dialect: Dialect, remark: Remark = _unheard) -> list[list[str]]:
     """The first rows of some lines that may stop in the middle of a cell."""
-    rows = records(iter(lines), dialect._replace(width=0), remark)
-    return list(islice((row for row in rows if "".join(row).strip()), SAMPLE_RECORDS))
+    rows = records(Lines(first=lines), dialect._replace(width=0), remark)
+    return list(islice(([*row] for row in rows if "".join(row).strip()), SAMPLE_RECORDS))
 
 
-def records(
-    lines: Iterator[str], dialect: Dialect, remark: Remark = _unheard
-) -> Iterator[list[str]]:
+def records(lines: Lines, dialect: Dialect, remark: Remark = _unheard) -> Iterator[Sequence[str]]:
     """Rows of cells. A record that is not valid is read a line at a time, and reported."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES + 1))
-    separator, width, spaced, loose = dialect
-    again, taken, number, reread = deque[str](), list[str](), 1, 0
+    return chain.from_iterable(_Parser(lines, dialect, remark).runs())
 
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(lines, None)) is not None:
-            taken.append(line)
-            yield line
 
-    def are_rows(some: list[str]) -> bool:
-        return all(
-            line.count(separator) >= max(width - 1, not width) for line in some if line.strip()
-        )
+@dataclass
+class _Parser:
+    lines: Lines
+    dialect: Dialect
+    remark: Remark
+    number: int = 1  # Of the line that the next record starts on.
+    reread: int = 0
+    taken: list[str] = field(default_factory=list)  # The lines of the record being read.
 
-    while True:
+    def runs(self) -> Iterator[Iterator[Sequence[str]]]:
+        while self.lines.waiting or (block := self.lines.block()):
+            if self.lines.waiting:
+                yield self._waiting_records()
+            elif parsed := self._parsed(block):
+                for first, some in parsed.long_records:
+                    if _are_whole_rows(some, self.dialect):
+                        self._remark_on_joined(some, self.number + first)
+                self.number += parsed.lines
+                self.lines.give_back(block[parsed.size :])
+                yield parsed.rows
+            else:
+                self.lines.split(block)
+
+    def _parsed(self, block: bytes) -> valid.Parsed | None:
+        separator, width, spaced, _ = self.dialect
+        if spaced or self._distrusts_quotes or self.lines.bytes_read < LARGE_BYTES:
+            return None
+        return valid.parse(block, separator, width)
+
+    @property
+    def _distrusts_quotes(self) -> bool:
+        return self.dialect.loose and self.dialect.separator == "\t"
+
+    def _remark_on_joined(self, some: list[str], number: int) -> None:
+        is_prose = any(f"{self.dialect.separator} " in line for line in some)
+        if self.dialect.spaced or not is_prose:
+            self.remark(JOINED, number)
+
+    def _feed(self) -> Iterator[str]:
+        """The waiting lines, and more only to finish a record."""
+        lines, taken = self.lines, self.taken
+        while lines.waiting or (taken and lines.split(lines.block())):
+            taken.append(lines.waiting.popleft())
+            yield taken[-1]
+
+    def _waiting_records(self) -> Iterator[list[str]]:
+        """Up to the first that is not valid, and that one's first line."""
+        (separator, width, spaced, _), taken = self.dialect, self.taken
+        reader = csv.reader(self._feed(), delimiter=separator, skipinitialspace=spaced, strict=True)
         try:
-            for record in csv.reader(
-                feed(), delimiter=separator, skipinitialspace=spaced, strict=True
-            ):
-                if len(taken) > 1 and _are_whole_rows(taken, dialect):
-                    if 0 < width != len(record) or (loose and separator == "\t"):
+            for record in reader:
+                if len(taken) > 1 and _are_whole_rows(taken, self.dialect):
+                    if 0 < width != len(record) or self._distrusts_quotes:
                         break  # Two stray quotes joined them. Never so in a valid file.
-                    if spaced or not any(f"{separator} " in line for line in taken):  # Else prose.
-                        remark(JOINED, number)
+                    self._remark_on_joined(taken, self.number)
                 elif not width and len(taken) == 1 and _has_only_bare_quotes(taken[0], separator):
-                    remark(BARE, number)
-                number += len(taken)
+                    self.remark(BARE, self.number)
+                self.number += len(taken)
                 taken.clear()
                 yield record
-            else:
-                return
         except csv.Error as error:
-            if not width and "end of data" in str(error):  # A sample's end is no fault of the file.
-                remark = _unheard
-            if not are_rows(taken[1:-1][:20]):
-                if "field larger" in str(error):
-                    limits.check_size(limits.DOCUMENT_BYTES + 1, f"The cell on line {number}")
-                if width:
-                    raise _bad_quoting(number) from None
-                taken.clear()
-                continue
-        first, *rest = taken
-        if (reread := reread + len(rest)) > 1_000_000 + 100 * number:
+            self._check_mendable(str(error))
+        if taken:
+            yield self._first_line_alone()
+
+    def _check_mendable(self, error: str) -> None:
+        """It is if the lines that a quote swallowed look like rows. A sample just skips them."""
+        separator, width, *_ = self.dialect
+        if not width and "end of data" in error:  # A sample's end is no fault of the file.
+            self.remark = _unheard
+        swallowed = (line for line in self.taken[1:-1][:20] if line.strip())
+        if any(line.count(separator) < max(width - 1, not width) for line in swallowed):
+            if "field larger" in error:
+                limits.check_size(limits.DOCUMENT_BYTES + 1, f"The cell on line {self.number}")
+            if width:
+                raise _bad_quoting(self.number) from None
+            self.taken.clear()
+
+    def _first_line_alone(self) -> list[str]:
+        (first, *rest), number = self.taken, self.number
+        self.reread += len(rest)
+        if self.reread > 1_000_000 + 100 * number:
             raise _bad_quoting(number)
-        again.extendleft(reversed(rest))
-        taken.clear()
-        remark(REPAIRED, number)
-        yield _lone_line(first, dialect, number)
-        number, loose = number + 1, True
+        self.lines.waiting.extendleft(reversed(rest))
+        self.taken.clear()
+        self.remark(REPAIRED, number)
+        self.number, self.dialect = number + 1, self.dialect._replace(loose=True)
+        return _lone_line(first, self.dialect, number)
 
 
 def _are_whole_rows(lines: list[str], dialect: Dialect) -> bool:

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from textclf.document import ReadOptions, notes
 from textclf.errors import TextclfError
-from textclf.readers.decoding import lines_of, to_text
+from textclf.readers.decoding import Lines, to_text
 from textclf.readers.tables.columns import SAMPLE_ROWS, is_usual_name, name_key
 from textclf.readers.tables.rows import Cells, Table
 from textclf.streams import Expansion, read_whole
@@ -23,7 +23,7 @@ def json_table(stream: IO[bytes], options: ReadOptions) -> Table:
 
 
 def json_lines_table(stream: IO[bytes], options: ReadOptions) -> Table:
-    lines = enumerate(lines_of(stream), 1)
+    lines = enumerate(Lines(stream), 1)
     records = (_parse(line.rstrip(), number) for number, line in lines if line.strip())
     return _table(list(islice(records, SAMPLE_ROWS)), records, options)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import chain
 from typing import NamedTuple
 
@@ -73,7 +73,7 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[D
     if names is None and sample:
         names, sample = _split_header(name, sample, after_blank, options)
     if not names or not sample:
-        return
+        return iter(())
     choice = columns.choose_columns(names, as_texts(sample), options)
     cells = (
         row[choice.label] for row in sample if choice.label is not None and len(row) > choice.label
@@ -83,11 +83,7 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[D
     notes.info("%s: %s%s.", name, described(choice, names, options), remark)
     narrowest = min((len(row) for row in sample if len(row) > 1), default=1)
     shape = _Shape(name, names, choice, labels, table.separator, narrowest, sample)
-    for number, row in enumerate(shape.data_rows(chain(sample, table.rows)), 1):
-        try:
-            yield shape.document(number, row)
-        except TextclfError as error:
-            raise type(error)(f"Row {number}: {error}") from None
+    return shape.documents(shape.data_rows(chain(sample, table.rows)))
 
 
 def _split_header(
@@ -134,10 +130,12 @@ class _Shape:
 
     def data_rows(self, rows: Iterator[Cells]) -> Iterator[Cells]:
         """Without repeated headers or a footer, and with a text's loose lines joined to it."""
-        previous, last_name = next(rows), self.names[-1]
+        previous, last_name, has_columns = next(rows), self.names[-1], len(self.names) > 1
         loose: list[str] = []
-        for row in filter(_has_content, rows):
-            if len(row) == 1 < len(self.names) and self.separator and self._is_loose_line(row):
+        for row in rows:
+            if not (row and type(row[0]) is str and row[0].strip()) and not _has_content(row):
+                continue
+            if len(row) == 1 and has_columns and self.separator and self._is_loose_line(row):
                 loose.append(cell_text(row[0]))
                 limits.check_size(80 * len(loose), "A text of loose lines")
             elif row[-1] == last_name and self._is_header_again(row):
@@ -179,17 +177,25 @@ class _Shape:
         notes.info("%s: joined the line '%s' to the text above it.", self.name, lines[0][:40])
         return [*row[:-1], "\n".join([cell_text(row[-1]), *lines])]
 
-    def document(self, number: int, cells: Cells) -> Document:
-        choice = self.choice
-        if len(cells) != len(self.names) or len(cells) > self.narrowest:
-            cells = self._fitted(cells)
-        text = "\n".join([cell_text(cells[index]) for index in choice.text]).strip()
-        limits.check_size(len(text), "Its text")
-        label = None if choice.label is None else self.labels(cells[choice.label])
-        own_id = None if choice.id is None else cell_text(cells[choice.id]).strip()
-        return Document(
-            own_id or f"{self.name}:{number}", text, label, None, Row(self.names, cells)
-        )
+    def documents(self, rows: Iterator[Cells]) -> Iterator[Document]:
+        """The loop is written out flat, since for short texts it is most of the work."""
+        names, (first, *others), label_at, id_at = self.names, *astuple(self.choice)
+        usual_width, prefix = len(names) * (len(names) <= self.narrowest), f"{self.name}:"
+        for number, cells in enumerate(rows, 1):
+            try:
+                if len(cells) != usual_width:
+                    cells = self._fitted(cells)
+                text = cells[first]
+                if others or type(text) is not str:
+                    text = "\n".join([cell_text(cells[index]) for index in self.choice.text])
+                if len(text := text.strip()) > limits.DOCUMENT_BYTES:
+                    limits.check_size(len(text), "Its text")
+                label = None if label_at is None else self.labels(cells[label_at])
+            except TextclfError as error:
+                raise type(error)(f"Row {number}: {error}") from None
+            own_id = "" if id_at is None else cell_text(cells[id_at]).strip()
+            row = tuple.__new__(Row, (names, cells))
+            yield Document(own_id or f"{prefix}{number}", text, label, None, row)
 
     def _fitted(self, cells: Cells) -> Cells:
         """Pad a short row. In a long one, the excess can belong only to a text that comes last."""

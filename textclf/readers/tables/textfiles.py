@@ -7,6 +7,7 @@ from itertools import chain
 
 from textclf.document import Document, ReadOptions, notes
 from textclf.errors import TextclfError
+from textclf.readers.decoding import Lines
 from textclf.readers.label_cells import LabelCells
 from textclf.readers.tables import columns, delimited, header
 from textclf.readers.tables.delimited import Dialect
@@ -26,7 +27,7 @@ ONE_COLUMN = Dialect("\ud800", 1)
 
 
 def text_documents(
-    name: str, lines: Iterator[str], is_table: bool, options: ReadOptions
+    name: str, lines: Lines, is_table: bool, options: ReadOptions
 ) -> Iterator[Document]:
     """`is_table` says that the file's name promises a table."""
     if not (sample := _first_lines(lines)):
@@ -41,14 +42,15 @@ def text_documents(
     if declared := SEPARATOR_LINE.fullmatch(sample[0]):
         separators, sample, is_table = declared[1], sample[1:] or [""], True
     if dialect := _dialect(sample, separators, is_table or bool(options.text_columns), options):
-        rows = delimited.records(chain(sample, lines), dialect, partial(_remark, name, set()))
+        lines.waiting.extendleft(reversed(sample))
+        rows = delimited.records(lines, dialect, partial(_remark, name, set()))
         return table_documents(name, Table(rows, None, dialect.separator), options)
     notes.info("%s: one document on each line.", name)
     texts = filter(None, map(str.strip, chain(sample, lines)))
     return (Document(f"{name}:{number}", text) for number, text in enumerate(texts, 1))
 
 
-def _first_lines(lines: Iterator[str]) -> list[str]:
+def _first_lines(lines: Lines) -> list[str]:
     sample, size = list[str](), 0
     for line in lines:
         if sample or line.strip():
@@ -89,7 +91,7 @@ def _dialect(
 
 
 def _fasttext_documents(
-    name: str, sample: list[str], rest: Iterator[str], options: ReadOptions
+    name: str, sample: list[str], rest: Lines, options: ReadOptions
 ) -> Iterator[Document]:
     """A lone line with two labels may be a slip, so it takes two such lines to settle the kind."""
     labels = LabelCells(options.multi_label if options.labels else False)
