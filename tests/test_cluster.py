@@ -1,10 +1,14 @@
 import os
+import random
+import re
 import subprocess
 import sys
 import time
 
 import pytest
 from conftest import MAIL, REVIEWS, TEXTCLF, run
+
+import textclf
 
 pytest.importorskip("distributed")
 
@@ -51,3 +55,51 @@ def test_the_same_rows_though_a_worker_dies(cluster, review_file, write):
 
     failed = run("predict", review_file, write("bad.jsonl", "{"), *command[-2:], status=1)
     assert "bad.jsonl: Line 1" in failed.err
+
+
+@pytest.fixture
+def many_reviews(write):
+    """Recombined from the samples, and sorted by label."""
+    rng, words = random.Random(0), {}
+    for document in textclf.read(REVIEWS):
+        words.setdefault(document.label, []).extend(re.findall(r"\w+", document.text))
+    rows = [f"{' '.join(rng.choices(words[n], k=25))},{n}" for n in words for _ in range(20_000)]
+    return write("many.csv", "\n".join(["text,label", *rows]))
+
+
+def kill_when(client, worker, process, prefix):
+    """Once a task of that name has finished."""
+
+    def has_run(dask_scheduler):
+        return any(
+            prefix in str(row[0]) and row[2] == "memory" for row in dask_scheduler.transition_log
+        )
+
+    while not client.run_on_scheduler(has_run):
+        assert process.poll() is None
+        time.sleep(0.02)
+    worker.kill()
+
+
+def test_one_large_file_is_shared_out(cluster, review_file, many_reviews):
+    client, worker = cluster
+    arguments = ["predict", review_file, many_reviews, "--format", "csv"]
+    command = [TEXTCLF, *arguments, "--scheduler", client.scheduler.address]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        kill_when(client, worker, process, "judge_packed")
+        output = process.stdout.read()
+    assert process.returncode == 0 and output == run(*arguments).stdout
+
+
+def test_training_gives_an_ordinary_model_though_a_worker_dies(cluster, many_reviews, tmp_path):
+    (client, worker), path = cluster, tmp_path / "cluster.model"
+    command = [TEXTCLF, "train", many_reviews, "-o", path, "--scheduler", client.scheduler.address]
+    with subprocess.Popen([*command, "--epochs=20"], stdout=subprocess.DEVNULL) as process:
+        kill_when(client, worker, process, "epoch")
+    assert process.returncode == 0
+    theirs, ours = (
+        textclf.load(path).describe(),
+        textclf.train(textclf.read(many_reviews), epochs=20),
+    )
+    assert theirs["settings"] == ours.info["settings"]
+    assert theirs["validation"]["accuracy"] >= ours.info["validation"]["accuracy"] - 0.005

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import textclf
 from textclf import TextclfError
-from textclf.readers.decoding import lines_of
+from textclf.readers.decoding import Lines
 
 CASES = json.loads((DATA / "inputs" / "cases.json").read_text("utf-8"))
 TEXTS = ["Very good, it’s a bargain", "It broke at once", 'A "fine" café', "Too loud; too slow"] * 2
@@ -213,7 +213,7 @@ def test_quotes_never_join_the_rows_of_a_tsv_that_is_not_valid(tmp_path_factory,
 @given(st.lists(st.text("aé好", max_size=5), min_size=2), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_lines_do_not_depend_on_the_line_end(lines, end):
     lines = [f"{line}.{end}" for line in lines]
-    assert list(lines_of(io.BytesIO("".join(lines).encode()))) == lines
+    assert list(Lines(io.BytesIO("".join(lines).encode()))) == lines
 
 
 NEW_LABELS = [("Love it", "c"), ("It broke at once", "d"), ("Far too slow", "d"), ("So so", "d")]

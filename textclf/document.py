@@ -51,11 +51,6 @@ class Document:
         """What a row of results has beyond the id, if this is one sentence."""
         return self.place._asdict() | {"text": self.text} if self.place else {}
 
-    @property
-    def size(self) -> int:
-        """Roughly how many characters there are to work through."""
-        return len(self.text) + 100 * len(self.headers or ())
-
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -67,6 +62,11 @@ class ReadOptions:
     multi_label: bool | None = None  # None leaves it to what the cells show.
     sentences: bool = False  # Whether `predict` is to judge each sentence apart.
     has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
+
+
+def bare(document: Document) -> Document:
+    """Only what a model reads, for sending to another machine."""
+    return Document("", document.text, None, document.headers, None, document.hidden)
 
 
 def are_mail(documents: Sequence[Document]) -> bool:

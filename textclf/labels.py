@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from textclf import limits
 from textclf.document import Document, Label, is_missing, notes
@@ -28,6 +29,8 @@ NO_VALUE = re.compile(r"#(?:N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)|nan|NaN|Na
 
 def as_label(value: object) -> str | None:
     """A cell as one label: trimmed text, with 1.0 as "1", or None if there is none."""
+    if type(value) is str:
+        return _tidy(value)
     if isinstance(value, dict):
         raise TextclfError("Its label is a JSON object. Choose a plain one with --label-column.")
     return None if is_missing(value) else _tidy(str(value))
@@ -63,7 +66,9 @@ def meaning(label: str) -> str | None:
 def usual_spellings(documents: Iterable[Document]) -> dict[str, str]:
     """Map each label to the spelling of it that is used most."""
     by_key: dict[str, str] = {}
-    counts = Counter(label for document in documents for label in document.labels)
+    counts = Counter[str]()
+    for cell, count in Counter(map(attrgetter("label"), documents)).items():
+        counts.update(dict.fromkeys([cell] if isinstance(cell, str) else cell or (), count))
     return {label: by_key.setdefault(label_key(label), label) for label, _ in counts.most_common()}
 
 
@@ -126,7 +131,8 @@ def labelled(documents: Iterable[Document]) -> Iterator[Document]:
         if document.label is None:
             unlabelled += 1
             continue
-        seen.update(map(label_key, document.labels))
+        if document.label not in seen:
+            seen.update(map(label_key, document.labels))
         if len(seen) > limits.LABELS:
             raise LimitError(
                 f"There are more than {limits.LABELS:,} labels, which is the limit. A text or id "

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -57,6 +58,7 @@ def connect(address: str) -> Any:
     except ImportError:
         raise TextclfError("--scheduler needs Dask. Install textclf's `dask` extra.") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", "Sending large graph")  # Scattered data dies with a worker.
     make_client: Any = distributed.Client
     try:
         client = make_client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -64,6 +66,10 @@ def connect(address: str) -> Any:
     except (OSError, ValueError) as error:
         raise TextclfError(f"No workers answer at {address}. Check --scheduler.") from error
     return client
+
+
+def worker_threads(cluster: Any) -> int:
+    return max(int(sum(cluster.nthreads().values())), 1)
 
 
 @contextmanager

@@ -1,31 +1,36 @@
-"""Predicting on many files in other processes, here or on a Dask cluster, with rows in order.
+"""Predicting in other processes, here or on a Dask cluster, with rows in order.
 
-Parsing mail is Python's work, so threads do not speed it up. Each worker opens its own files.
+Parsing mail is Python's work, so threads do not speed it up. Of many small files, each worker opens
+its own. Other input is read here, and sent in batches.
 """
 
 import logging
 import os
+import pickle
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from textclf import limits
-from textclf.document import Document, notes
-from textclf.errors import TextclfError
+from textclf.document import Document, bare, notes
 from textclf.features.batches import batches
 from textclf.features.sentences import as_sentences
+from textclf.features.wordbook import WordBook
 from textclf.model import Model
 from textclf.model.verdicts import Verdicts
-from textclf.parallel import blaming_workers, connect, cores, in_order
+from textclf.parallel import blaming_workers, connect, cores, in_order, worker_threads
 from textclf.readers import ReadOptions, documents_in
 from textclf.readers.containers import Source, open_file, sources_at
 from textclf.readers.formats import FileReader, blaming
 
 MANY_FILES = 4_000  # Fewer do not repay starting Numba in each process.
+MANY_ON_A_CLUSTER = 20
 SMALL_FILE_BYTES = 32 * limits.MIB  # A worker returns a file whole; larger ones are streamed here.
 TASK_BYTES = 4 * limits.MIB
 TASK_FILES = 1_000
@@ -33,7 +38,23 @@ TASK_FILES = 1_000
 Done = tuple[list[Verdicts], FileReader, list[tuple[int, str]]]  # The last is the notes.
 Submit = Callable[[list[Source]], Any]  # Gives a future of Done.
 
-_worker_model: Model
+
+class Judge:
+    """A model in a worker, with the words that it has met there."""
+
+    def __init__(self, model: Model | bytes) -> None:
+        self.model = Model.from_bytes(model, "The model") if isinstance(model, bytes) else model
+        self._book = WordBook()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Judge, (self.model.as_bytes(),)
+
+    def __call__(self, documents: Sequence[Document]) -> Verdicts:
+        self._book = WordBook() if self._book.is_full else self._book
+        return self.model.judge(documents, self._book)
+
+
+_worker_judge: Judge
 
 
 def file_verdicts(
@@ -41,14 +62,17 @@ def file_verdicts(
 ) -> Iterator[Verdicts]:
     listed = [(name, _listing(name, options)) for name in names]
     sources = [source for _, some in listed for source in some]
-    if scheduler:
-        if any(source.is_pipe for source in sources):
-            raise TextclfError("Workers cannot read a pipe. Name files, or drop --scheduler.")
-        return _on_cluster(scheduler, model, listed, options)
-    if len(sources) >= MANY_FILES and cores() > 1 and all(map(_is_small, sources)):
+    are_many = len(sources) >= (MANY_ON_A_CLUSTER if scheduler else MANY_FILES)
+    are_shared = are_many and all(map(_is_small, sources))
+    if are_shared and scheduler:
+        return _files_on_cluster(scheduler, model, listed, options)
+    if are_shared and cores() > 1:
         return _in_processes(model, listed, options)
-    readers = ((name, some, FileReader(options)) for name, some in listed)
-    return model.verdicts(_units((d for one in readers for d in documents_in(*one)), options))
+    readers = (documents_in(name, some, FileReader(options)) for name, some in listed)
+    documents = _units(chain.from_iterable(readers), options)
+    return (
+        _batches_on_cluster(scheduler, model, documents) if scheduler else model.verdicts(documents)
+    )
 
 
 def _units(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:
@@ -69,30 +93,53 @@ def _in_processes(
 ) -> Iterator[Verdicts]:
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(cores(), None, _start_worker, (model,)) as pool:
-        judge = partial(_judge_with_worker_model, options)
+    with ProcessPoolExecutor(cores(), None, _start_worker, (Judge(model),)) as pool:
+        judge = partial(_judge_in_worker, options)
         yield from _gathered(lambda group: pool.submit(judge, group), 2 * cores(), listed, options)
 
 
-def _start_worker(model: Model) -> None:
-    global _worker_model
-    _worker_model = model
+def _start_worker(judge: Judge) -> None:
+    global _worker_judge
+    _worker_judge = judge
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent winds it down.
 
 
-def _judge_with_worker_model(options: ReadOptions, sources: list[Source]) -> Done:
-    return _judge(_worker_model, options, sources)
+def _judge_in_worker(options: ReadOptions, sources: list[Source]) -> Done:
+    return _judge(_worker_judge, options, sources)
 
 
-def _on_cluster(
+def _files_on_cluster(
     address: str, model: Model, listed: list[tuple[str, list[Source]]], options: ReadOptions
 ) -> Iterator[Verdicts]:
     with connect(address) as client:
-        # A task, and not scattered data, so that it is made again if its worker dies.
-        shared = client.submit(Model.from_bytes, model.as_bytes(), "The model")
-        judge = partial(client.submit, _judge, shared, options, pure=False)
-        ahead = 3 * max(sum(client.nthreads().values()), 1)
+        judge = partial(client.submit, _judge, _sent(client, model), options, pure=False)
+        ahead = 3 * worker_threads(client)
         yield from _gathered(lambda group: judge([*map(_absolute, group)]), ahead, listed, options)
+
+
+def _batches_on_cluster(
+    address: str, model: Model, documents: Iterator[Document]
+) -> Iterator[Verdicts]:
+    with connect(address) as client:
+        judge = partial(client.submit, _judge_packed, _sent(client, model), pure=False)
+        waiting = deque[list[Document]]()
+
+        def submit(batch: list[Document]) -> Any:
+            waiting.append(batch)
+            return judge(pickle.dumps([*map(bare, batch)]))
+
+        with blaming_workers():
+            for verdicts in in_order(submit, batches(documents), 3 * worker_threads(client)):
+                yield replace(verdicts, documents=waiting.popleft())
+
+
+def _sent(client: Any, model: Model) -> Any:
+    """As a task, and not scattered data, so that it is made again if its worker dies."""
+    return client.submit(Judge, model.as_bytes(), pure=False)
+
+
+def _judge_packed(judge: Judge, documents: bytes) -> Verdicts:
+    return replace(judge(pickle.loads(documents)), documents=())
 
 
 def _absolute(source: Source) -> Source:
@@ -130,10 +177,10 @@ def _groups(sources: list[Source]) -> list[list[Source]]:
     return groups
 
 
-def _judge(model: Model, options: ReadOptions, sources: list[Source]) -> Done:
+def _judge(judge: Judge, options: ReadOptions, sources: list[Source]) -> Done:
     reader = FileReader(options)
     with _holding_notes() as said:
-        verdicts = list(map(model.judge, batches(_units(reader.read(sources), options))))
+        verdicts = list(map(judge, batches(_units(reader.read(sources), options))))
     for document in (document for some in verdicts for document in some.documents):
         document.headers = document.headers and document.headers[:1]  # Enough to show it is mail.
     return verdicts, reader, said

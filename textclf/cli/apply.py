@@ -27,7 +27,7 @@ from textclf.reporting.plain import json_text, one_line, printable, table
 
 if TYPE_CHECKING:
     from textclf.model import Model
-    from textclf.model.verdicts import Prediction, Verdicts
+    from textclf.model.verdicts import Verdicts
 
 FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": "table"}
 
@@ -73,7 +73,7 @@ def read(inputs: Inputs, form: str) -> None:
     help="Say 'unsure' when the label's probability is below this.",
 )
 @sentences_option
-@click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 def predict(
     model_name: str,
     inputs: Inputs,
@@ -103,14 +103,14 @@ def predict(
     note(terminal.count_line(counts, "Sentences" if sentences else "Documents"))
 
 
-def _counted(verdicts: Iterable["Verdicts"], counts: Counter[str | None]) -> Iterator["Prediction"]:
+def _counted(verdicts: Iterable["Verdicts"], counts: Counter[str | None]) -> Iterator["Verdicts"]:
     for some in verdicts:
-        rows = list(some.predictions())
-        counts[""] += len(rows)
-        counts.update(
-            chain.from_iterable(r.label if isinstance(r.label, list) else [r.label] for r in rows)
-        )
-        yield from rows
+        answers = some.answers
+        counts[""] += len(answers)
+        if some.decision.several:
+            answers = [one for row in answers for one in (row if isinstance(row, list) else [row])]
+        counts.update(answers)
+        yield some
 
 
 def _output_format(output: str, form: str | None) -> str:
@@ -139,19 +139,19 @@ def _deciding(model: "Model", threshold: float | None, unsure_below: float | Non
 
 
 def _write_predictions(
-    predictions: Iterable["Prediction"], form: str, output: str | None, sources: list[str]
+    verdicts: Iterable["Verdicts"], form: str, output: str | None, sources: list[str]
 ) -> None:
     from textclf.files import replacing
     from textclf.reporting.rows import grid_rows, prediction_lines
     from textclf.reporting.saving import write_grid, write_lines
 
     if output is None:
-        return show(map(printable, prediction_lines(predictions, form)))
+        return show(map(printable, prediction_lines(verdicts, form)))
     with replacing(output, sources) as file:
         if form in ("csv", "xlsx"):
-            write_grid("Predictions", grid_rows(predictions), form, file)
+            write_grid("Predictions", grid_rows(verdicts), form, file)
         else:
-            write_lines(prediction_lines(predictions, form), file)
+            write_lines(prediction_lines(verdicts, form), file)
     note(f"Wrote {output}")
 
 

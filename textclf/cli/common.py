@@ -34,8 +34,7 @@ class NoteHandler(logging.Handler):
 
 
 def show(lines: Iterable[str]) -> None:
-    for line in lines:
-        sys.stdout.write(line + "\n")
+    sys.stdout.writelines(map("{}\n".format, lines))
 
 
 def load_model(name: str) -> "Model":

@@ -1,6 +1,8 @@
 """The commands that need labels: train, evaluate, compare and audit."""
 
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,14 +59,15 @@ def train(
     given, keep_text = given_options(options), not no_text
     inputs = _check_outputs(inputs, output, report, *test)
     check_inputs(test)
-    corpus = _corpus(inputs)
-    test_inputs = replace(_test_inputs(inputs, test), multi_label=corpus.several)
-    tests = list(labelled(test_inputs.documents())) if test else []
+    with _without_pandas():
+        corpus = _corpus(inputs)
+        test_inputs = replace(_test_inputs(inputs, test), multi_label=corpus.several)
+        tests = list(labelled(test_inputs.documents())) if test else []
+        note(f"Training on {len(corpus):,} documents with {len(corpus.labels)} labels.")
 
-    from textclf.evaluation import evaluate
-    from textclf.training.trainer import train_corpus
+        from textclf.evaluation import evaluate
+        from textclf.training.trainer import train_corpus
 
-    note(f"Training on {len(corpus):,} documents with {len(corpus.labels)} labels.")
     trained = train_corpus(corpus, given)
     if output:
         trained.model.save(output)
@@ -75,6 +78,18 @@ def train(
         result = evaluate(trained.model, tests, keep_text=keep_text)
         show(["", "On the test input", *terminal.evaluation_lines(result)])
     _write_report(result, report, output or "A model", test or inputs.names, trained.model.sources)
+
+
+@contextmanager
+def _without_pandas() -> Iterator[None]:
+    """scikit-learn imports it if it can, which takes a quarter of a second and 70 MB."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("pandas", None)
+    try:
+        yield
+    finally:
+        if modules["pandas"] is None:
+            del modules["pandas"]
 
 
 def _corpus(inputs: Inputs) -> "Corpus":

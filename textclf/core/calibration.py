@@ -12,6 +12,7 @@ from textclf.core.targets import Targets, are_several, as_flags
 OFFSET_PENALTY = 10.0  # A label's offset moves only once it has tens of held-out documents.
 DAMPING_PENALTY = 10.0
 LEAST_WEIGHT = 0.2  # Per standard deviation: a few unlucky documents must not flatten a model.
+CELLS_AT_ONCE = 1 << 16
 MOST_DAMPING = 0.9  # From 1, more evidence would stop raising the probability.
 
 
@@ -62,11 +63,12 @@ def calibrate(
     from scipy.optimize import minimize
 
     (blocks, count, labels), several = scores.shape, are_several(targets)
-    scores = scores if several else scores - scores.mean(axis=2, keepdims=True)
+    scores = scores - (0.0 if several else scores.mean(axis=2, keepdims=True))
     if not count or scores[0].std() < 1e-9:
         return Calibration(np.ones(blocks), np.zeros(labels))
     spreads = np.maximum(scores.std(axis=(1, 2)), 1e-9)
-    problem = _Problem(scores / spreads[:, None, None], targets, weights)
+    scores /= spreads[:, None, None]
+    problem = _Problem(scores, targets, weights)
     lowest = LEAST_WEIGHT if least is None else least * spreads[0]
     bounds = [(lowest, lowest + 100)] + [(0.0, 100.0)] * (blocks - 1)
     bounds += [(0.0, MOST_DAMPING if labels > 2 and not several and least is None else 0.0)]
@@ -79,40 +81,41 @@ def calibrate(
 class _Problem:
     def __init__(self, scores: Floats, targets: Targets, weights: Floats) -> None:
         self._scores, self._weights = scores, weights[:, None]
-        self._several, (_, count, labels) = are_several(targets), scores.shape
-        # After Platt: as if one more document had been wrong, so a perfect run is not certainty.
-        doubt = 1 / (count + 2)
-        self._wanted = np.where(as_flags(targets, labels), 1 - doubt, doubt / (labels - 1))
+        self._several, self._flags = are_several(targets), as_flags(targets, scores.shape[2])
 
     def loss(self, parameters: Floats) -> tuple[float, Floats]:
         """With its gradient. The parameters are the weights, the damping, then the offsets."""
         blocks, count, labels = self._scores.shape
-        weights, damping, offsets = (
-            parameters[:blocks],
-            parameters[blocks],
-            parameters[blocks + 1 :],
+        damping, offsets = float(parameters[blocks]), parameters[blocks + 1 :]
+        calibration, shifts = (
+            Calibration(parameters[:blocks], offsets, damping),
+            offsets - offsets.mean(),
         )
-        calibration = Calibration(weights, offsets, float(damping))
-        total = calibration.total(self._scores)
-        gains, spread = calibration.gains(total), total.std(axis=1, keepdims=True) + 1e-12
-        loss, errors = self._cross_entropy(gains * total + offsets)
-        by_log_gain = gains * np.einsum("dl,dl->d", errors, total)[:, None]
-        by_total = gains * errors - total * (
-            damping * by_log_gain / ((1 + spread) * spread * labels)
-        )
-        by_weight = np.einsum("bdl,dl->b", self._scores, by_total)
-        by_damping = -(by_log_gain * np.log1p(spread)).sum()
-
-        shifts = offsets - offsets.mean()
-        loss += (OFFSET_PENALTY * shifts @ shifts + DAMPING_PENALTY * damping**2) / 2
-        by_damping += DAMPING_PENALTY * damping
-        gradient = np.hstack([by_weight, by_damping, errors.sum(axis=0) + OFFSET_PENALTY * shifts])
+        loss = (OFFSET_PENALTY * shifts @ shifts + DAMPING_PENALTY * damping**2) / 2
+        gradient = np.hstack([np.zeros(blocks), DAMPING_PENALTY * damping, OFFSET_PENALTY * shifts])
+        for start in range(0, count, step := max(CELLS_AT_ONCE // labels, 1)):
+            more, slopes = self._of_rows(slice(start, start + step), calibration)
+            loss, gradient = loss + more, gradient + slopes
         return float(loss) / count, gradient / count
 
-    def _cross_entropy(self, logits: Floats) -> tuple[float, Floats]:
+    def _of_rows(self, rows: slice, calibration: Calibration) -> tuple[float, Floats]:
+        scores = self._scores[:, rows]
+        total = calibration.total(scores)
+        gains, spread = calibration.gains(total), total.std(axis=1, keepdims=True) + 1e-12
+        loss, errors = self._cross_entropy(rows, gains * total + calibration.offsets)
+        by_log_gain = gains * np.einsum("dl,dl->d", errors, total)[:, None]
+        by_spread = calibration.damping * by_log_gain / ((1 + spread) * spread * total.shape[1])
+        by_weight = np.einsum("bdl,dl->b", scores, gains * errors - total * by_spread)
+        by_damping = -(by_log_gain * np.log1p(spread)).sum()
+        return loss, np.hstack([by_weight, by_damping, errors.sum(axis=0)])
+
+    def _cross_entropy(self, rows: slice, logits: Floats) -> tuple[float, Floats]:
+        # After Platt: as if one more document had been wrong, so a perfect run is not certainty.
+        doubt, weights = 1 / (len(self._flags) + 2), self._weights[rows]
+        wanted = np.where(self._flags[rows], 1 - doubt, doubt / (logits.shape[1] - 1))
         if self._several:
-            shares, losses = sigmoid(logits), np.logaddexp(0, logits) - self._wanted * logits
+            shares, losses = sigmoid(logits), np.logaddexp(0, logits) - wanted * logits
         else:
             shares = softmax(logits)
-            losses = -self._wanted * np.log(np.maximum(shares, 1e-300))
-        return float((self._weights * losses).sum()), (shares - self._wanted) * self._weights
+            losses = -wanted * np.log(np.maximum(shares, 1e-300))
+        return float((weights * losses).sum()), (shares - wanted) * weights

@@ -89,3 +89,9 @@ def _as_views(argument: Any) -> Any:
 def kernel_calling(*helpers: Callable[..., Any]) -> Callable[[Callable[P, R]], Kernel[P, R]]:
     """Like `Kernel`, for a loop that calls plain functions of its own module."""
     return lambda function: Kernel(function, helpers)
+
+
+def warm(*arrays: Any) -> None:
+    """Bring into the cache, in order and so quickly, what a kernel is about to read all over."""
+    for array in arrays:
+        array.reshape(-1)[:: 64 // array.itemsize].max(initial=0)

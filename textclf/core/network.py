@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textclf.core.rows import Floats, Ints, Rows
+from textclf.core.rows import Floats, Rows
 
 TYPICAL_SHARE = 0.05  # Of a row's length, for one term. An MLP is probed with inputs this small.
 
@@ -51,12 +51,12 @@ class Network:
     biases: list[Floats]
     activation: str = "relu"
 
-    def outputs(self, rows: Rows, chosen: Ints | None = None) -> Floats:
-        return self.sums(rows.dot(self.weights[0], chosen))[-1]
+    def outputs(self, rows: Rows) -> Floats:
+        return self.sums(rows.dot(self.weights[0]))[-1]
 
-    def scores(self, rows: Rows, chosen: Ints | None = None) -> Floats:
+    def scores(self, rows: Rows) -> Floats:
         """A score for each row and label."""
-        return per_label(self.outputs(rows, chosen))
+        return per_label(self.outputs(rows))
 
     def sums(self, first_product: Floats) -> list[Floats]:
         """Each layer's Wx + b, given the first layer's Wx."""
@@ -78,7 +78,9 @@ class Network:
         """How far each feature, alone and at its value, moves each label's score."""
         size = 1.0 if self.is_linear else TYPICAL_SHARE
         scores = per_label(self.sums(self.weights[0] * (size * values)[:, None])[-1])
-        return (scores - self.empty_scores()) / size
+        effects: Floats = scores - self.empty_scores()
+        effects /= size
+        return effects
 
     def contributions(self, row: Rows, direction: Floats) -> Floats:
         """Share out `(scores - empty_scores) . direction` among one row's entries, exactly.

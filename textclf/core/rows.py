@@ -1,6 +1,7 @@
 """Sparse rows as three plain arrays, so that applying a model need not import SciPy."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +19,56 @@ Bools = NDArray[np.bool_]
 Numbers = NDArray[Any]
 
 
+class RowSource(ABC):
+    """What training asks of a matrix, which may be in memory, on disk or on other machines."""
+
+    width: int
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, chosen: Ints) -> "Rows":
+        """A copy of the chosen rows."""
+
+    @abstractmethod
+    def through(self, change: Callable[["Rows"], "Rows"], width: int = 0) -> "RowSource":
+        """With a change made to each row, now or whenever it is read; and any new width."""
+
+    @abstractmethod
+    def windows(self, rng: "Generator | None" = None) -> Iterator[tuple[Ints, "Rows"]]:
+        """Every row once, with its number. With `rng`, each window is a fair sample."""
+
+    def whole(self) -> "Rows":
+        return self.take(np.arange(len(self)))
+
+    def tally(self, targets: Numbers, labels: int, weights: Floats) -> Floats:
+        """For each column and label, the total weight of that label's rows that have the column.
+
+        `targets` has a label's number for each row, or else a row of flags.
+        """
+        totals = np.zeros((self.width, labels), np.float32)
+        for numbers, rows in self.windows():
+            own = targets[numbers]
+            chosen, groups = np.nonzero(own) if own.ndim > 1 else (np.arange(len(own)), own)
+            pairs = np.ascontiguousarray([chosen, groups], np.int64)
+            run = _tally.sized(rows.steps(len(chosen)))
+            run(
+                rows.values, rows.columns, rows.bounds, pairs[0], pairs[1], weights[numbers], totals
+            )
+        return totals
+
+    def weight_holding(self, weights: Floats) -> Floats:
+        """The total weight of the rows that have each column."""
+        return self.tally(np.zeros(len(self), np.int64), 1, weights)[:, 0]
+
+    def document_counts(self) -> Ints:
+        """How many rows have each column."""
+        return self.weight_holding(np.ones(len(self))).astype(np.int32)
+
+
 @dataclass(frozen=True)
-class Rows:
+class Rows(RowSource):
     """A CSR matrix: row i has `values[bounds[i]:bounds[i + 1]]` in those `columns`."""
 
     values: Numbers
@@ -32,16 +81,24 @@ class Rows:
 
     @classmethod
     def stack(cls, parts: Iterable["Rows"], width: int) -> "Rows":
-        """Join `parts` as they arrive, growing in place so that the whole exists only once."""
-        values, columns = np.empty(0, np.float32), np.empty(0, np.uint32)
-        bounds = [np.zeros(1, np.int64)]
-        for part in parts:
-            start = len(values)
-            for whole, piece in (values, part.values), (columns, part.columns):
-                whole.resize(start + len(piece), refcheck=False)
-                whole[start:] = piece
-            bounds.append(start + part.bounds[1:].astype(np.int64))
-        return cls(values, columns, np.concatenate(bounds), width)
+        """Each part is freed once it is copied, so that the whole exists only once."""
+        pieces = list(parts)
+        bounds = np.concatenate([[0], *(np.diff(part.bounds) for part in pieces)]).cumsum()
+        values, columns = np.empty(stop := bounds[-1], np.float32), np.empty(stop, np.uint32)
+        while pieces:
+            part = pieces.pop()
+            start = stop - len(part.columns)
+            values[start:stop], columns[start:stop], stop = part.values, part.columns, start
+        return cls(values, columns, bounds, width)
+
+    def through(self, change: Callable[["Rows"], "Rows"], width: int = 0) -> "Rows":
+        return change(self)
+
+    def windows(self, rng: "Generator | None" = None) -> Iterator[tuple[Ints, "Rows"]]:
+        yield np.arange(len(self)), self
+
+    def whole(self) -> "Rows":
+        return self
 
     def take(self, chosen: Ints, dropout: float = 0.0, rng: "Generator | None" = None) -> "Rows":
         """A copy of the chosen rows, with each entry left out at the rate `dropout`."""
@@ -62,37 +119,17 @@ class Rows:
         size = self.bounds[-1]
         return Rows(self.values[:size], self.columns[:size], self.bounds, int(kept.sum()))
 
-    def tally(self, chosen: Ints, groups: Ints, group_count: int, weights: Floats) -> Floats:
-        """For each column and group, the total weight of that group's rows that have the column.
-
-        Row `chosen[n]` is in `groups[n]`.
-        """
-        totals = np.zeros((self.width, group_count), np.float32)
-        run = _tally.sized(self.steps(len(chosen)))
-        run(self.values, self.columns, self.bounds, chosen, groups, weights, totals)
-        return totals
-
-    def weight_holding(self, weights: Floats) -> Floats:
-        """The total weight of the rows that have each column."""
-        return self.tally(np.arange(len(self)), np.zeros(len(self), np.int64), 1, weights)[:, 0]
-
-    def document_counts(self) -> Ints:
-        """How many rows have each column."""
-        return self.weight_holding(np.ones(len(self))).astype(np.int32)
-
     def has_repeats(self) -> bool:
         """Whether any row lists a column twice, as SciPy allows."""
         last_rows = np.zeros(self.width, np.int32)
         return _has_repeats.sized(len(self.columns))(self.columns, self.bounds, last_rows)
 
-    def dot(self, weights: Floats, chosen: Ints | None = None) -> Floats:
-        """The chosen rows (by default all) times a dense matrix."""
+    def dot(self, weights: Floats) -> Floats:
         if len(weights) != self.width:  # The kernel does not check.
             raise ValueError(f"The rows have {self.width} features, and the model {len(weights)}.")
-        chosen = np.arange(len(self)) if chosen is None else chosen
-        product = np.zeros((len(chosen), weights.shape[1]))
-        run = _multiply.sized(self.steps(len(chosen)) * weights.shape[1])
-        run(self.values, self.columns, self.bounds, chosen, weights, weights.shape[1], product)
+        product = np.zeros((len(self), weights.shape[1]))
+        run = _multiply.sized(len(self.columns) * weights.shape[1])
+        run(self.values, self.columns, self.bounds, weights, weights.shape[1], product)
         return product
 
     def steps(self, row_count: int) -> int:
@@ -102,10 +139,10 @@ class Rows:
 
 @Kernel
 def _multiply(
-    values: Numbers, columns: Ints, bounds: Ints, chosen: Ints, w: Floats, outputs: int, out: Floats
+    values: Numbers, columns: Ints, bounds: Ints, w: Floats, outputs: int, out: Floats
 ) -> None:
-    for n in range(len(chosen)):
-        start, stop = bounds[chosen[n]], bounds[chosen[n] + 1]
+    for n in range(len(bounds) - 1):
+        start, stop = bounds[n], bounds[n + 1]
         x, where = values[start:stop], columns[start:stop]
         if outputs == 1:  # A sum kept in a register is several times quicker.
             total = 0.0
@@ -167,7 +204,7 @@ def _tally(
         row, group = chosen[n], groups[n]
         x, where = values[bounds[row] : bounds[row + 1]], columns[bounds[row] : bounds[row + 1]]
         weight = weights[row]
-        for k in range(len(x)):
+        for k in range(len(x) if weight else 0):
             if x[k] != 0:
                 totals[where[k], group] += weight
 

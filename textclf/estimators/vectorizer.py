@@ -1,6 +1,6 @@
 """A `CountVectorizer` with compiled counting."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, Self
@@ -14,8 +14,9 @@ from textclf import limits
 from textclf.core.rows import Bools, Ints, Rows
 from textclf.estimators.matrices import Matrix, as_matrix, is_count, require
 from textclf.features.batches import count_all
-from textclf.features.discovery import discover
+from textclf.features.discovery import counted, discover, find_terms
 from textclf.features.sequences import TermSettings
+from textclf.features.tokenized import Tokenized
 from textclf.features.tokens import words_in
 from textclf.features.vocabulary import Vocabulary
 
@@ -31,7 +32,8 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
     shapes: count a mail address, a long number or a key as its shape, such as `<11-digits>`,
         unless five documents hold it; and an unknown `goooood` as `good`.
     scopes: count a word after a negation as `<not> good`, and one before `but` as `<but> good`.
-    term_limit: while counting, keep only this many terms of each kind and length.
+    term_limit: while counting, keep only this many terms of each kind and length. Past
+        10 million tokens, the commonest phrases are found in a sample.
     """
 
     def __init__(
@@ -69,6 +71,7 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
     input, encoding, decode_error, analyzer = "content", "utf-8", "strict", "word"
     strip_accents = preprocessor = tokenizer = token_pattern = vocabulary = None
     fixed_vocabulary_ = False
+    terms_: Vocabulary
 
     def build_tokenizer(self) -> Callable[[str], list[str]]:
         return partial(words_in, lowercase=False)
@@ -82,14 +85,9 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
         return self
 
     def fit_transform(self, raw_documents: Iterable[object], y: object = None) -> Matrix:
-        return self._matrix(self.fit_rows(raw_documents)[0])
-
-    def fit_rows(self, raw_documents: Iterable[object]) -> tuple[Rows, Ints]:
-        """Fit, and give the counts as our own rows, with how many documents hold each term."""
-        for name in "max_features", "term_limit":
-            require(getattr(self, name) is None or is_count(getattr(self, name)), name, "1 or more")
-        least = max(int(self.min_df), 1) if isinstance(self.min_df, Integral) else 1
-        terms, counts = discover(raw_documents, self._settings(), least, self.term_limit)
+        parts = self.fit_parts(Tokenized.of(raw_documents, self._settings()))
+        terms = self.terms_
+        counts = Rows.stack(parts, len(terms))
         documents = counts.document_counts()
         kept = self._wanted(terms, counts, documents)
         if not kept.any():
@@ -99,8 +97,17 @@ class NgramVectorizer(CountVectorizer):  # type: ignore[misc]
         if not kept.all():
             terms, counts = terms.narrowed(kept), counts.narrowed(kept)
         self.terms_ = terms
+        return self._matrix(counts)
+
+    def fit_parts(self, corpus: Tokenized) -> Iterator[Rows]:
+        """Find the terms, and count them a batch at a time. Only the whole shows which of them
+        `min_df`, `max_df` and `max_features` drop, so that is left to the caller."""
+        for name in "max_features", "term_limit":
+            require(getattr(self, name) is None or is_count(getattr(self, name)), name, "1 or more")
+        least = max(int(self.min_df), 1) if isinstance(self.min_df, Integral) else 1
+        self.terms_ = find_terms(corpus, self._settings(), least, self.term_limit)
         self.__dict__.pop("vocabulary_", None)
-        return counts, documents[kept]
+        return counted(corpus, self.terms_)
 
     def transform(self, raw_documents: Iterable[object]) -> Matrix:
         check_is_fitted(self)

@@ -10,14 +10,16 @@ import numpy as np
 
 from textclf.core.rows import Bools, Ints, Rows
 from textclf.document import Document, as_document, check_collection
+from textclf.features.matches import Matches
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch
-from textclf.features.vocabulary import Matches, Reading, Vocabulary
+from textclf.features.vocabulary import Vocabulary
+from textclf.features.wordbook import WordBook
 from textclf.parallel import in_threads
 
 T = TypeVar("T")
 
 # Large enough that the Python around each kernel is small, and small enough to stay in cache.
-BATCH_CHARACTERS = 3 << 20
+BATCH_CHARACTERS = 2 << 20
 BATCH_DOCUMENTS = 4_096
 
 
@@ -25,9 +27,9 @@ def batches(items: Iterable[object]) -> Iterator[list[Document]]:
     check_collection(items)
     batch, size = [], 0
     for number, item in enumerate(items, 1):
-        document = as_document(item, number)
+        document = item if isinstance(item, Document) else as_document(item, number)
         batch.append(document)
-        size += document.size
+        size += len(document.text) + (100 * len(document.headers) if document.headers else 0)
         if size >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
             yield batch
             batch, size = [], 0
@@ -35,16 +37,25 @@ def batches(items: Iterable[object]) -> Iterator[list[Document]]:
         yield batch
 
 
+def batches_with_books(items: Iterable[object], lowercase: bool = True) -> Iterator["Batch"]:
+    book = WordBook(lowercase)
+    for documents in batches(items):
+        book = WordBook(lowercase) if book.is_full else book
+        yield Batch(documents, book=book)
+
+
 def count_all(vocabulary: Vocabulary, items: Iterable[object]) -> Rows:
-    counts = in_threads(lambda some: Batch(some).counts(vocabulary), batches(items))
-    return Rows.stack(counts, len(vocabulary))
+    some = batches_with_books(items, vocabulary.settings.lowercase)
+    return Rows.stack(in_threads(lambda batch: batch.counts(vocabulary), some), len(vocabulary))
 
 
 class Batch:
     """`spans` says to note where each token is, which explanations and excerpts need."""
 
-    def __init__(self, documents: Sequence[Document], spans: bool = False) -> None:
-        self._documents, self._has_spans = documents, spans
+    def __init__(
+        self, documents: Sequence[Document], spans: bool = False, book: WordBook | None = None
+    ) -> None:
+        self._documents, self._has_spans, self.book = documents, spans, book or WordBook()
         self._made: dict[Hashable, Any] = {}
         self.starts: Ints = np.zeros(len(documents), np.int64)  # Of each, in the text it came from.
 
@@ -66,16 +77,16 @@ class Batch:
         made = (one for one in self._made.values() if isinstance(one, TokenBatch))
         if settings is None and (first := next(made, None)):
             return first
-        rules = replace(settings or TermSettings(), ngram_range=(1, 1), char_range=None)
-        return self.shared(rules, lambda: TokenBatch.of(self.documents, rules, self._has_spans))
-
-    def reading(self, vocabulary: Vocabulary) -> Reading:
-        words = self.tokens(vocabulary.settings).words
-        return self.shared((Reading, vocabulary), lambda: vocabulary.read(words))
+        rules = settings or TermSettings()
+        book = self.book if rules.lowercase == self.book.lowercase else WordBook(rules.lowercase)
+        return self.shared(
+            (rules.headers, rules.lowercase, rules.stop_words, rules.shapes),
+            lambda: TokenBatch.of(self.documents, rules, book, self._has_spans),
+        )
 
     def matches(self, vocabulary: Vocabulary) -> Matches:
-        parts = self.tokens(vocabulary.settings), self.reading(vocabulary)
-        return self.shared((Matches, vocabulary), lambda: vocabulary.match(*parts))
+        tokens = self.tokens(vocabulary.settings)
+        return self.shared((Matches, vocabulary), lambda: vocabulary.match(tokens))
 
     def stretches(self, tokens: TokenBatch) -> Stretches:
         return Stretches.whole(tokens)
@@ -94,7 +105,7 @@ class Batch:
 
     def only(self, wanted: Bools) -> "Batch":
         """Some of the documents, with their rows of any arrays that were made for all."""
-        batch = Batch([*compress(self.documents, wanted)], self._has_spans)
+        batch = Batch([*compress(self.documents, wanted)], self._has_spans, self.book)
         batch._made = {k: v[wanted] for k, v in self._made.items() if isinstance(v, np.ndarray)}
         return batch
 
@@ -103,7 +114,7 @@ class Batch:
 
         def cut() -> Batch:
             short = [replace(d, text=d.text[:reach]) for d in self.documents]
-            batch = Batch(short, self._has_spans)
+            batch = Batch(short, self._has_spans, self.book)
             batch.starts = self.starts
             return batch
 
@@ -117,7 +128,7 @@ class Excerpts(Batch):
     """
 
     def __init__(self, source: Batch, owners: Ints, starts: Ints, stops: Ints) -> None:
-        super().__init__((), spans=True)
+        super().__init__((), True, source.book)
         self.source, self.owners, self.starts, self.stops = source, owners, starts, stops
 
     @cached_property
@@ -128,9 +139,6 @@ class Excerpts(Batch):
 
     def tokens(self, settings: TermSettings | None = None) -> TokenBatch:
         return self.source.tokens(settings)
-
-    def reading(self, vocabulary: Vocabulary) -> Reading:
-        return self.source.reading(vocabulary)
 
     def matches(self, vocabulary: Vocabulary) -> Matches:
         return self.source.matches(vocabulary)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -17,8 +18,7 @@ APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
 
 # Numba freezes these into the tokenizer's cached code: after renumbering, delete __pycache__.
 UNSEEN, LETTER, MARK, INVISIBLE, APOSTROPHE, PUNCTUATION, SOLO, SPACE = range(8)
-JOINED = 0x10FF00  # Added to an ASCII mark inside an address, it gives a private-use "letter".
-UNJOINED = {JOINED + point: point for point in b"+-._@"}
+JOINED = 0x10FF00  # From here, private-use "letters" that stand for the marks inside an address.
 
 # Filled in as characters turn up: all of Unicode would take half a second.
 _kinds = np.zeros(0x110000, np.uint8)
@@ -37,12 +37,32 @@ def are_words(tokens: Sequence[str]) -> Bools:
     return found
 
 
-def kinds_covering(points: Ints) -> Ints:
-    """A table from code point to kind that is right for all of `points`."""
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def kinds_covering(texts: Sequence[str]) -> Ints:
+    """A table from code point to kind that is right for all of these texts."""
+    points = code_points("".join(filterfalse(str.isascii, texts)))
     wide = points[points > 127]
     for point in set(wide[_kinds[wide] == UNSEEN].tolist()):
         _kinds[point] = _kind(chr(point))
     return _kinds
+
+
+class _Plain(dict[int, int | None]):
+    """For `str.translate`: invisible characters go, and all apostrophes become one."""
+
+    def __missing__(self, point: int) -> int | None:
+        plain = {INVISIBLE: None, APOSTROPHE: ord("'")}.get(_kind(chr(point)), point)
+        return self.setdefault(point, plain)
+
+
+PLAIN = _Plain()
+
+
+def is_punctuation(character: str) -> bool:
+    return bool(_kinds[ord(character)] == PUNCTUATION)
 
 
 def _kind(character: str) -> int:
@@ -69,4 +89,4 @@ def _is_decoration(character: str) -> bool:
 
 
 _kinds[:128] = [_kind(chr(point)) for point in range(128)]
-_kinds[list(UNJOINED)] = LETTER
+_kinds[JOINED + 0xF8 :] = LETTER

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,12 +12,16 @@ from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
 from textclf.document import Document
 from textclf.features.batches import batches
-from textclf.parallel import in_threads
+from textclf.features.scanning import as_utf8
 
-ASCII_FILLER = bytes(point for point in range(128) if not chr(point).isalnum())
+# For each byte of UTF-8: itself in lower case, or 0 for ASCII's spaces and punctuation.
+FOLDED = np.array(
+    [bytes([n]).lower()[0] * (n > 127 or chr(n).isalnum()) for n in range(256)], np.uint8
+)
+WIDE_RUN = re.compile("[^\0-\x7f][^\0-\x7f]*")  # Written so, it is found far sooner than with +.
 # Invisible characters, and the punctuation and spaces of the main scripts.
 WIDE_FILLER = re.compile(
-    "[\x80-\xbf\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u3011\ufeff]"
+    "[\x80-\xbf\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u3011\ud800-\udfff\ufeff]"
 )
 SKETCHED_BYTES = 2_000
 BUCKETS, BAND = 32, 4
@@ -24,43 +29,57 @@ NEAR = 0.7  # The share of their runs of six letters that two near copies have i
 EMPTY = 0x7FFF
 
 
-def essence(text: str) -> bytes:
+def essences(texts: Sequence[str]) -> list[bytes]:
     """What copies have in common. Changing this changes the model format, which stores digests."""
-    if text.isascii():
-        return text.encode().lower().translate(None, ASCII_FILLER) or text.strip().encode()
-    text = unicodedata.normalize("NFKC", text).upper().casefold()
-    letters = WIDE_FILLER.sub("", text).encode("utf-8", "replace").translate(None, ASCII_FILLER)
-    return letters or text.strip().encode("utf-8", "replace")
+    letters, bounds = as_utf8(
+        [text if text.isascii() else _without_wide_filler(text) for text in texts]
+    )
+    _fold.sized(len(letters))(letters, bounds, FOLDED)
+    whole, ends = letters[: bounds[-1]].tobytes(), bounds.tolist()
+    return [
+        whole[start:stop] or _normalized(text).strip().encode("utf-8", "replace")
+        for text, start, stop in zip(texts, ends, ends[1:], strict=False)
+    ]
 
 
-def _digests(essences: Iterable[bytes]) -> Ints:
-    return np.frombuffer(b"".join([hashlib.sha256(e).digest()[:8] for e in essences]), "<i8")
+def _normalized(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).upper().casefold()
+
+
+def _without_wide_filler(text: str) -> str:
+    return WIDE_RUN.sub(_folded_run, unicodedata.normalize("NFKC", text))
+
+
+def _folded_run(run: re.Match[str]) -> str:
+    return WIDE_FILLER.sub("", run[0].upper().casefold())
+
+
+def _digests(some: Iterable[bytes]) -> Ints:
+    return np.frombuffer(b"".join([hashlib.sha256(one).digest()[:8] for one in some]), "<i8")
 
 
 def digests(documents: Iterable[Document]) -> Ints:
     """A number for each document, equal for copies."""
-    return _digests(essence(document.text) for document in documents)
+    texts = ([document.text for document in batch] for batch in batches(documents))
+    return _digests(chain.from_iterable(map(essences, texts)))
 
 
-def signatures(documents: Iterable[Document]) -> tuple[Ints, Ints]:
+def signatures(batch: Sequence[Document]) -> tuple[Ints, Ints]:
     """Each document's digest, and its sketch for finding near copies."""
-    some_digests, sketches = zip(*in_threads(_signatures, batches(documents)), strict=True)
-    return np.concatenate(some_digests), np.concatenate(sketches)
-
-
-def _signatures(documents: Sequence[Document]) -> tuple[Ints, Ints]:
-    essences = [essence(document.text) for document in documents]
-    starts = [one[:SKETCHED_BYTES] for one in essences]
+    some = essences([document.text for document in batch])
+    starts = [one[:SKETCHED_BYTES] for one in some]
     letters, sketches = b"".join(starts), np.full((len(starts), BUCKETS), EMPTY, np.int16)
     bounds = np.cumsum([0, *map(len, starts)])
     _sketch.sized(2 * len(letters))(np.frombuffer(letters, np.uint8), bounds, sketches)
-    return _digests(essences), sketches
+    return _digests(some), sketches
 
 
 def firsts(keys: Ints) -> Ints:
     """For each key, the place of the first that equals it."""
-    _, places, which = np.unique(keys, return_index=True, return_inverse=True)
-    return places[which]
+    order, places = np.argsort(keys), np.empty(len(keys), np.int64)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=keys[order[:1]] - 1))
+    places[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(keys)))
+    return places
 
 
 def families(originals: Ints, sketches: Ints, largest: int) -> Ints:
@@ -84,6 +103,17 @@ def families(originals: Ints, sketches: Ints, largest: int) -> Ints:
     graph = coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(len(everyone),) * 2)
     family = connected_components(graph, directed=False)[1]
     return np.where(np.bincount(family)[family] > largest, originals, firsts(family))
+
+
+@Kernel
+def _fold(letters: Ints, bounds: Ints, folded: Ints) -> None:
+    """In place."""
+    start = size = 0
+    for text in range(1, len(bounds)):
+        for byte in letters[start : bounds[text]]:
+            letters[size & 0x7FFFFFFF] = kept = folded[byte]
+            size += kept != 0
+        start, bounds[text] = bounds[text], size
 
 
 @Kernel

@@ -1,5 +1,6 @@
 """Whether a vocabulary knows enough of a text's words for its verdict to mean anything."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from textclf.core.rows import Bools, Floats, Ints
 from textclf.features.batches import Batch
 from textclf.features.characters import are_words
 from textclf.features.vocabulary import Vocabulary
+from textclf.features.wordbook import WordBook
 
 # How much a block knows of a document. Punctuation and numbers are not words; emoji are.
 NOTHING, NO_WORDS, FEW_WORDS, ENOUGH = 0.0, 0.25, 0.5, 1.0
@@ -44,14 +46,19 @@ class Familiarity:
 
     def levels(self, batch: Batch) -> Floats:
         """ENOUGH, FEW_WORDS, or else NO_WORDS."""
-        tokens, reading = batch.tokens(self._vocabulary.settings), batch.reading(self._vocabulary)
+        tokens = batch.tokens(self._vocabulary.settings)
         _, starts, stops = batch.stretches(tokens)
-        credits = np.where(are_words(reading.words), self._credits[reading.symbols], -1.0)
+        (credits,) = tokens.book.about(self, partial(self._word_credits, tokens.book))
         sums, work = np.zeros((len(batch), 2)), int(np.minimum(stops - starts, WORDS_READ).sum())
         _add_up.sized(work)(tokens.texts.symbols, starts, stops, credits, sums)
         words, credit = sums.T
         is_enough = credit + GRACE >= self._least * words
         return np.where(credit > 0, np.where(is_enough, ENOUGH, FEW_WORDS), NO_WORDS)
+
+    def _word_credits(self, book: WordBook, new: slice) -> tuple[Floats]:
+        """-1 for a token that is no word."""
+        words, symbols, *_ = self._vocabulary.read(book)
+        return (np.where(are_words(words[new].tolist()), self._credits[symbols[new]], -1.0),)
 
 
 def _credit(counts: Ints, common: float) -> Floats:
@@ -64,8 +71,8 @@ def _add_up(symbols: Ints, starts: Ints, stops: Ints, credits: Floats, sums: Flo
     for row in range(len(starts)):
         words, total = 0, 0.0
         for symbol in symbols[starts[row] : stops[row]]:
-            if credits[symbol] >= 0:
-                words, total = words + 1, total + credits[symbol]
-                if words >= WORDS_READ and total > 0:
-                    break
+            credit = credits[symbol]
+            words, total = words + (credit >= 0), total + max(credit, 0.0)
+            if words >= WORDS_READ and total > 0:
+                break
         sums[row, 0], sums[row, 1] = words, total

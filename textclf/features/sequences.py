@@ -1,9 +1,10 @@
 """Documents as the sequences of symbols that terms are drawn from."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,9 +12,11 @@ import numpy as np
 
 from textclf.core.rows import Ints
 from textclf.document import Document
+from textclf.features.characters import code_points
 from textclf.features.scopes import scopes
 from textclf.features.shapes import is_shape
-from textclf.features.tokens import END, Sequences, code_points, tokenize
+from textclf.features.tokens import Sequences, tokenize
+from textclf.features.wordbook import END, WordBook
 
 
 @dataclass(frozen=True)
@@ -31,36 +34,54 @@ class TermSettings:
 
 @dataclass
 class TokenBatch:
-    words: list[str]  # Every symbol below is an index into this.
+    book: WordBook  # Every symbol below is the number of one of its words.
     texts: Sequences
     fields: Sequences  # The value of each header of each document.
     field_names: Ints
     field_bounds: Ints  # Which fields are each document's.
     spans: Ints
-    scopes: Ints  # For each token of the texts; empty if not wanted.
 
     @classmethod
     def of(
-        cls, documents: Sequence[Document], settings: TermSettings, spans: bool = False
+        cls,
+        documents: Sequence[Document],
+        settings: TermSettings,
+        book: WordBook,
+        spans: bool = False,
     ) -> "TokenBatch":
         headers = [(document.headers or ()) if settings.headers else () for document in documents]
         fields = list(chain.from_iterable(headers))
         texts = [*(document.text for document in documents), *map(itemgetter(1), fields)]
-        tokens = tokenize(
-            texts, settings.lowercase, settings.stop_words, spans, len(documents) * settings.shapes
-        )
-        names = list(map(itemgetter(0), fields))
-        numbers = dict(zip(dict.fromkeys(names), count(len(tokens.words))))
-        bodies = tokens.sequences.part(0, len(documents))
+        tokens = tokenize(texts, book, settings.stop_words, spans, len(documents) * settings.shapes)
         return cls(
-            [*tokens.words, *numbers],
-            bodies,
+            book,
+            tokens.sequences.part(0, len(documents)),
             tokens.sequences.part(len(documents), len(texts)),
-            np.fromiter(map(numbers.__getitem__, names), np.int32, len(names)),
+            book.number([*map(itemgetter(0), fields)]),
             np.cumsum([0, *map(len, headers)]),
             tokens.spans[: tokens.sequences.bounds[len(documents)]],
-            scopes(tokens.words, bodies) if settings.scopes else np.zeros(0, np.int8),
         )
+
+    def __len__(self) -> int:
+        return len(self.field_bounds) - 1
+
+    def head(self, share: float) -> "TokenBatch":
+        """A copy of the first of its documents."""
+        count = math.ceil(share * len(self))
+        fields = self.field_bounds[count]
+        texts, values = self.texts.part(0, count), self.fields.part(0, fields)
+        return replace(
+            self,
+            texts=replace(texts, symbols=texts.symbols.copy()),
+            fields=replace(values, symbols=values.symbols.copy()),
+            field_names=self.field_names[:fields],
+            field_bounds=self.field_bounds[: count + 1],
+        )
+
+    @property
+    def scopes(self) -> Ints:
+        """For each token of the texts."""
+        return scopes(self.book, self.texts)
 
     def stretches(self, owners: Ints, starts: Ints, stops: Ints) -> "Stretches":
         """The tokens that begin within these ranges of their owners' characters."""

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
-from textclf.features.characters import JOINED, LETTER
 
 MANY_DOCUMENTS = 5  # Hold a word, and it is no longer one person's. `150p` is a sign of spam.
 LONGEST_NUMBER = 12
@@ -37,33 +35,3 @@ def stand_ins(word: str) -> list[str]:
     """What to try for an unknown word: `goooood` as `good` or `god`, and then its shape."""
     squeezed = [STRETCHED.sub(n, word) for n in (r"\1\1", r"\1")] if STRETCHED.search(word) else []
     return [*squeezed, shape] if (shape := shape_of(word)) else squeezed
-
-
-def with_whole_addresses(points: Ints, kinds: Ints, stops: Ints) -> Ints:
-    """Code points in which the punctuation of each mail address passes for letters, up to the
-    last of the texts' `stops`."""
-    if not len(signs := np.flatnonzero(points[: stops[-1]] == ord("@"))):
-        return points
-    owners, points = np.searchsorted(stops, signs, "right"), points.copy()
-    _join.sized(30 * len(signs))(points, kinds, signs, np.append(0, stops)[owners], stops[owners])
-    return points
-
-
-@Kernel
-def _join(points: Ints, kinds: Ints, signs: Ints, starts: Ints, stops: Ints) -> None:
-    """Each walk ends at the next @ or at a joined mark, so the work is linear."""
-    for n in range(len(signs)):
-        first = last = signs[n]
-        for k in range(signs[n] - 1, max(starts[n], signs[n] - 64) - 1, -1):
-            if kinds[points[k]] == LETTER and points[k] < JOINED:
-                first = k
-            elif points[k] not in (43, 45, 46, 95):  # + - . _
-                break
-        for k in range(signs[n] + 1, stops[n]):
-            if kinds[points[k]] == LETTER:
-                last = k
-            elif points[k] not in (45, 46) or last < k - 2 or last == signs[n]:
-                break
-        for k in range(first, last if first < signs[n] < last else first):
-            if points[k] < 128 and kinds[points[k]] != LETTER:
-                points[k] += JOINED

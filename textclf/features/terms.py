@@ -46,8 +46,9 @@ class Terms:
     def with_scales(self, scales: Floats) -> "Terms":
         return replace(self, weighting=replace(self.weighting, scales=scales))
 
-    def narrowed(self, kept: Bools) -> "Terms":
+    def narrowed(self, kept: Bools, standard: Standard | None = None) -> "Terms":
         weighting = replace(self.weighting, scales=self.weighting.scales[kept])
         vocabulary = self.vocabulary.narrowed(kept)
-        standard = Standard.of(self.vocabulary, self.document_counts, kept)
+        standard = standard or (self.standard if kept.all() else None)
+        standard = standard or Standard.of(self.vocabulary, self.document_counts, kept)
         return Terms(vocabulary, weighting, self.document_counts[kept], self.reach, standard)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from textclf import limits
-from textclf.core.kernel import kernel_calling
+from textclf.core.kernel import kernel_calling, warm
 from textclf.core.rows import Bools, Ints
 
 PHRASE, FRAGMENT, HEADER = ROOTS = range(3)
 NONE = -1
-UNRESOLVED = -2
+STRIDE = 4_096  # Lookups at a time. What they need then stays in the first cache.
 
 
 def keys_of(parents: Any, symbols: Any) -> Any:
@@ -78,26 +78,23 @@ class Trie:
     def walk(self, symbols: Ints, roots: Ints | int, depth: int) -> Ints:
         """Row d holds the node for the d + 1 symbols from each position, or NONE."""
         found = np.empty((depth, len(symbols)), np.int32)
-        parents = np.full(len(symbols), roots, np.int32)
-        for level, nodes in enumerate(found):
+        self._step(np.full(len(symbols), roots, np.int32), symbols, found[0])
+        return self.walk_on(symbols, found)
+
+    def walk_on(self, symbols: Ints, found: Ints) -> Ints:
+        """The same, given the first row."""
+        for level in range(1, len(found)):
             size = max(len(symbols) - level, 0)
-            if not level and isinstance(roots, int) and roots == PHRASE:
-                self.word_nodes.take(
-                    np.minimum(symbols, len(self.word_nodes) - 1), out=nodes, mode="wrap"
-                )
-            else:
-                _step.sized(2 * size)(*self.table, parents, symbols[level:], nodes[:size])
-            nodes[size:] = NONE
-            parents = nodes
+            self._step(found[level - 1], symbols[level:], found[level, :size])
+            found[level, size:] = NONE
         return found
 
-    @cached_property
-    def word_nodes(self) -> Ints:
-        """The node of each symbol as a phrase of one word, with NONE at the end for any other."""
-        nodes = np.flatnonzero(self.parents == PHRASE)
-        by_symbol = np.full(self.symbols[nodes].max(initial=0) + 2, NONE, np.int32)
-        by_symbol[self.symbols[nodes]] = nodes
-        return by_symbol
+    def _step(self, parents: Ints, symbols: Ints, found: Ints) -> None:
+        table, keys = self.table
+        if len(found) > len(keys) // 2:
+            warm(table[: -len(keys)], keys)
+        pending, probed = np.empty((2, STRIDE + 1), np.uint32)
+        _step.sized(3 * len(found))(table, keys, parents, symbols, found, pending, probed)
 
     def children(self, parents: Ints | int, symbols: Ints) -> Ints:
         nodes: Ints = self.walk(symbols, parents, 1)[0]
@@ -120,23 +117,32 @@ class Trie:
 
 
 @kernel_calling(_slot)
-def _step(table: Ints, keys: Ints, parents: Ints, symbols: Ints, found: Ints) -> None:
+def _step(
+    table: Ints, keys: Ints, parents: Ints, symbols: Ints, found: Ints, pending: Ints, probed: Ints
+) -> None:
     """Find each parent's child by its symbol.
 
-    The first probes have no branch, so their reads of memory overlap. The few that meet another
-    key are marked, and go on probing in a second pass.
+    Each round makes one more probe for all that are pending. Each of its loops has no branch and
+    one far read, so that those reads overlap.
     """
     slots = len(table) - len(keys)
-    for i in range(len(found)):
-        key = (parents[i] << 32) + symbols[i]
-        is_valid = (parents[i] | symbols[i]) >= 0
-        node = table[_slot(key * is_valid, slots)] * is_valid
-        miss = UNRESOLVED if node else NONE
-        found[i] = node if (keys[node] == key) & is_valid else miss
-    for i in range(len(found)):
-        if found[i] == UNRESOLVED:
-            key = (parents[i] << 32) + symbols[i]
-            slot = _slot(key, slots) + 1
-            while table[slot] and keys[table[slot]] != key:
-                slot += 1
-            found[i] = table[slot] if table[slot] else NONE
+    for start in range(0, len(found), STRIDE):
+        above, beside, out = parents[start:], symbols[start:], found[start : start + STRIDE]
+        count = probe = 0
+        for i in range(len(out)):
+            pending[count & 0xFFFF], out[i] = i, NONE
+            count += (above[i] | beside[i]) >= 0
+        while count:
+            for n in range(count):
+                key = (above[pending[n]] << 32) + beside[pending[n]]
+                probed[n] = table[(_slot(key, slots) + probe) & 0x7FFFFFFF]
+            for n in range(count):
+                i, node = pending[n], probed[n]
+                difference = keys[node] ^ ((above[i] << 32) + beside[i])
+                is_other = (difference | -difference) >> 63  # All ones, or none.
+                out[i] = node & ~is_other | is_other & (NONE + (0 - node >> 63))
+            left = 0
+            for n in range(count):
+                pending[left & 0xFFFF] = i = pending[n]
+                left += out[i] < NONE
+            count, probe = left, probe + 1

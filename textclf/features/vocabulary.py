@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import NamedTuple
 
 import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.features.characters import UNSPACED
-from textclf.features.scopes import MARKERS
-from textclf.features.sequences import Stretches, TermSettings, TokenBatch, spellings
+from textclf.features.matches import Matches, Reading
+from textclf.features.scopes import MARKERS, PLAIN
+from textclf.features.sequences import TermSettings, TokenBatch, spellings
 from textclf.features.shapes import is_shape, odd_ones, stand_ins
-from textclf.features.tokens import Sequences
 from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
+from textclf.features.wordbook import WordBook
 
 FRAGMENT_PREFIX = "chars:"
 
@@ -27,20 +27,6 @@ def as_written(term: str) -> str:
         term = re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", term)
     first, _, rest = term.partition(" ")
     return {MARKERS[0]: f"not … {rest}", MARKERS[1]: f"{rest} … but"}.get(first, term)
-
-
-class Hits(NamedTuple):
-    """For each length and each position in some sequences, the node that starts there."""
-
-    nodes: Ints
-    bounds: Ints
-
-
-class Reading(NamedTuple):
-    """What a vocabulary takes a batch's words for, and its symbols for those."""
-
-    words: Sequence[str]
-    symbols: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +45,10 @@ class Vocabulary:
         """Each node's column or NONE, with one more NONE at the end for the node NONE."""
         numbers = np.where(self.is_term, np.cumsum(self.is_term) - 1, NONE)
         return np.append(numbers, NONE).astype(np.int32)
+
+    @cached_property
+    def _shifted_columns(self) -> Ints:
+        return np.roll(self.columns, 1)
 
     @cached_property
     def _symbols(self) -> dict[str, int]:
@@ -80,8 +70,18 @@ class Vocabulary:
     @cached_property
     def word_columns(self) -> Ints:
         """The column of each symbol as a single word, or NONE; and one more NONE at the end."""
-        symbols = np.append(np.arange(len(self.words)), NONE).astype(np.int32)
-        return self.columns[self.trie.children(PHRASE, symbols)]
+        return self.columns[np.roll(self._word_nodes[:, PLAIN], -1)]
+
+    @cached_property
+    def _word_nodes(self) -> Ints:
+        """For NONE and then each symbol, its node in each scope."""
+        parents, nodes = self.trie.parents, np.full((len(self.words) + 1, 3), NONE, np.int32)
+        markers = self.symbols_of(MARKERS if self.settings.scopes else []) + 1
+        for scope in range(1 + len(markers)):
+            root = nodes[markers[scope - 1], PLAIN] if scope else PHRASE
+            children = np.flatnonzero((parents == root) & (root != NONE))
+            nodes[self.trie.symbols[children] + 1, scope] = children
+        return nodes
 
     def names(self, columns: Ints | None = None) -> list[str]:
         """Terms as text: `not good`, `chars: goo` or `from:example`."""
@@ -110,18 +110,21 @@ class Vocabulary:
     def symbols_of(self, words: Sequence[str]) -> Ints:
         return np.fromiter(map(self._symbols.get, words, repeat(NONE)), np.int32, len(words))
 
-    def read(self, words: Sequence[str]) -> "Reading":
+    def read(self, book: WordBook) -> Reading:
+        return Reading(*book.about(self, lambda new: self._read(book.words[new])))
+
+    def _read(self, words: list[str]) -> Reading:
         """With shapes, an unknown word is read as the first of its stand-ins that is known."""
         symbols, known = self.symbols_of(words), self._symbols
-        if not self.settings.shapes:
-            return Reading(words, symbols)
-        words, unknown = list(words), np.flatnonzero(symbols == NONE)
+        unknown = np.flatnonzero((symbols == NONE) & self.settings.shapes)
         for number in unknown[odd_ones(map(words.__getitem__, unknown.tolist()))].tolist():
             for other in stand_ins(words[number]):
                 if other in known or is_shape(other):
                     words[number], symbols[number] = other, known.get(other, NONE)
                     break
-        return Reading(words, symbols)
+        inside = self.fragments_in(words if self.settings.char_range else [])
+        nodes = self.nodes[inside.columns].astype(np.int32)
+        return Reading(np.array(words, object), symbols, np.diff(inside.bounds), nodes)
 
     def columns_of(self, other: "Vocabulary") -> Ints:
         """This vocabulary's column for each of the other's terms, or NONE."""
@@ -142,109 +145,43 @@ class Vocabulary:
         return self.fragments_in(words).dot(values)
 
     def fragments_in(self, words: Sequence[str]) -> Rows:
-        nodes, bounds = self._fragment_hits(words)
+        letters, (_, longest) = spellings(words), self.settings.char_range or (1, 1)
+        nodes = (
+            self.trie.walk(letters.symbols, FRAGMENT, longest) if words else np.zeros((1, 0), int)
+        )
         columns = self.columns[nodes.T.ravel()]
         found = columns != NONE
-        bounds = np.append(0, np.cumsum(found))[bounds * len(nodes)]
+        bounds = np.append(0, np.cumsum(found))[letters.bounds * len(nodes)]
         ones = np.ones(bounds[-1], np.float32)
         return Rows(ones, columns[found].view(np.uint32), bounds, len(self))
 
-    def _fragment_hits(self, words: Sequence[str]) -> Hits:
-        sizes = self.settings.char_range
-        return self._hits(spellings(words if sizes else []), FRAGMENT, sizes[1] if sizes else 1)
-
-    def _header_hits(self, batch: TokenBatch, symbols: Ints) -> Hits:
-        names = self.trie.children(HEADER, symbols[batch.field_names])
-        hits = self._hits(
-            batch.fields.renamed(symbols), np.repeat(names, np.diff(batch.fields.bounds)), 1
+    def match(self, batch: TokenBatch) -> "Matches":
+        reading = self.read(batch.book)
+        phrases, headers = (
+            self._phrases(batch, reading.symbols),
+            self._headers(batch, reading.symbols),
         )
-        return Hits(hits.nodes, hits.bounds[batch.field_bounds])
+        return Matches(self._shifted_columns, len(self), batch, reading, phrases, headers)
 
-    def _hits(self, sequences: Sequences, roots: Ints | int, depth: int) -> Hits:
-        return Hits(self.trie.walk(sequences.symbols, roots, depth), sequences.bounds)
+    def _phrases(self, batch: TokenBatch, symbols: Ints) -> Ints:
+        """In a scope, no phrase starts: `very good` is not very good there."""
+        tokens, symbols = batch.texts.symbols, np.append(np.int32(NONE), symbols)
+        scopes = batch.scopes if self.settings.scopes else np.zeros(len(tokens), np.int8)
+        own = np.empty_like(tokens)
+        nodes = np.empty((self.settings.ngram_range[1], len(tokens)), np.int32)
+        _start.sized(len(tokens))(tokens, scopes, symbols, self._word_nodes, own, nodes[0])
+        return self.trie.walk_on(own, nodes)
 
-    def match(self, batch: TokenBatch, reading: Reading) -> "Matches":
-        words, symbols = reading
-        texts = batch.texts.renamed(symbols)
-        phrases = self._hits(texts, PHRASE, self.settings.ngram_range[1])
-        if len(places := np.flatnonzero(batch.scopes)):  # There `very good` is not very good.
-            markers = self.trie.children(PHRASE, self.symbols_of(MARKERS))[batch.scopes[places] - 1]
-            phrases.nodes[:, places] = NONE
-            phrases.nodes[0, places] = self.trie.children(markers, texts.symbols[places])
-        headers = self._header_hits(batch, symbols)
-        return Matches(self, batch, phrases, self._fragment_hits(words), headers)
-
-
-class Matches(NamedTuple):
-    """Where a vocabulary's terms are in a batch."""
-
-    vocabulary: Vocabulary
-    tokens: TokenBatch
-    phrases: Hits  # In the texts.
-    fragments: Hits  # In the distinct words.
-    headers: Hits
-
-    def counts(self, stretches: Stretches | None = None) -> Rows:
-        """A row for each document, or else for each stretch with its document's headers."""
-        vocabulary, batch, phrases, words, headers = self
-        owners, starts, stops = stretches or Stretches.whole(batch)
-        fields = headers.bounds[owners], headers.bounds[owners + 1]
-        work = int((stops - starts).sum() * len(phrases.nodes) + (fields[1] - fields[0]).sum())
-        if vocabulary.settings.char_range:
-            lengths = np.append(
-                0, np.append(np.diff(words.bounds), 0)[batch.texts.symbols].cumsum()
-            )
-            work += int((lengths[stops] - lengths[starts]).sum()) * len(words.nodes)
-        room, height = min(work, len(vocabulary) * len(owners)), len(owners)
-        values, columns = np.empty(room, np.float32), np.empty(room, np.uint32)
-        bounds, places = np.zeros(height + 1, np.int64), np.zeros(len(vocabulary), np.int32)
-        hits = phrases.nodes, starts, stops, headers.nodes, *fields, *words, batch.texts.symbols
-        _collect.sized(work)(*hits, vocabulary.columns, places, values, columns, bounds)
-        return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, len(vocabulary))
+    def _headers(self, batch: TokenBatch, symbols: Ints) -> Ints:
+        if not len(batch.field_names) or not self.settings.headers:
+            return np.full(len(batch.fields.symbols), NONE, np.int32)
+        names = self.trie.children(HEADER, symbols[batch.field_names])
+        parents = np.repeat(names, np.diff(batch.fields.bounds))
+        return self.trie.children(parents, batch.fields.renamed(symbols).symbols)
 
 
 @Kernel
-def _collect(
-    phrases: Ints,
-    starts: Ints,
-    stops: Ints,
-    headers: Ints,
-    header_starts: Ints,
-    header_stops: Ints,
-    fragments: Ints,
-    word_bounds: Ints,
-    tokens: Ints,
-    column_of: Ints,
-    places: Ints,
-    values: Floats,
-    columns: Ints,
-    bounds: Ints,
-) -> None:
-    """Count each document's phrases and headers, then its tokens' fragments.
-
-    `places` holds, for each column, one past where it was last written.
-    """
-    size = 0
-    for row in range(len(bounds) - 1):
-        first, row_start = starts[row], size
-        token_count = stops[row] - first if len(word_bounds) > 1 else 0
-        for piece in range(-2, token_count):
-            if piece == -2:
-                hits, start, stop = phrases, first, stops[row]
-            elif piece == -1:
-                hits, start, stop = headers, header_starts[row], header_stops[row]
-            else:
-                word = tokens[first + piece]
-                hits, start, stop = fragments, word_bounds[word], word_bounds[word + 1]
-            for length in range(len(hits)):
-                for k in range(start, stop - length):
-                    column = column_of[hits[length, k]]
-                    if column < 0:
-                        continue
-                    if places[column] > row_start:
-                        values[places[column] - 1] += 1.0
-                    else:
-                        values[size], columns[size] = 1.0, column
-                        size += 1
-                        places[column] = size
-        bounds[row + 1] = size
+def _start(tokens: Ints, scopes: Ints, symbols: Ints, nodes: Ints, own: Ints, first: Ints) -> None:
+    for k in range(len(tokens)):
+        own[k] = symbol = symbols[(tokens[k] + 1) & 0x7FFFFFFF]
+        first[k] = nodes[(symbol + 1) & 0x7FFFFFFF, scopes[k] & 3]

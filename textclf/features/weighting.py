@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from textclf.core.kernel import Kernel
-from textclf.core.rows import Floats, Ints, Rows
-from textclf.core.targets import Targets, are_several, label_totals, pairs
+from textclf.core.kernel import Kernel, warm
+from textclf.core.rows import Floats, Ints, Rows, RowSource
+from textclf.core.targets import Targets, are_several, label_totals
 
 Frequency = Literal["presence", "count", "log"]
 
@@ -33,6 +33,7 @@ class Weighting:
             raise ValueError(f"The rows have {counts.width} terms, and not {len(self.scales)}.")
         source = 1 + np.log(counts.values) if self.frequency == "log" else counts.values
         values = np.empty(len(source), source.dtype)
+        warm(self.scales[: len(source) // 4])
         _weigh.sized(2 * len(source))(
             *(source, counts.columns, counts.bounds, self.scales),
             *(self.frequency == "presence", self.unit_length, self.padding, values),
@@ -46,7 +47,7 @@ def inverse_frequency(document_counts: Floats | Ints, documents: float) -> Float
 
 
 def fit_evidence(
-    counts: Rows,
+    counts: RowSource,
     targets: Targets,
     labels: int,
     weights: Floats,
@@ -66,14 +67,16 @@ def fit_evidence(
     return Weighting(scales, padding=padding * typical), ratios
 
 
-def evidence(counts: Rows, targets: Targets, labels: int, weights: Floats) -> tuple[Floats, Floats]:
+def evidence(
+    counts: RowSource, targets: Targets, labels: int, weights: Floats
+) -> tuple[Floats, Floats]:
     """Each term's scale, and its log ratios.
 
     A term's smoothed shares p of the labels are set against the overall shares q. The log ratios
     are log(p / q), and the scale grows with the term's rarity and with KL(p || q). With several
     labels on a document, each label has its own divergence, and they add up.
     """
-    presence, documents = counts.tally(*pairs(targets), labels, weights), float(weights.sum())
+    presence, documents = counts.tally(targets, labels, weights), float(weights.sum())
     if several := are_several(targets):
         holding = counts.weight_holding(weights)
         overall = np.clip(label_totals(targets, labels, weights) / documents, 1e-4, 1 - 1e-4)

@@ -111,7 +111,7 @@ class Explanation(Tabular):
 
 def explain(model: Model, document: Document, label: int | None = None) -> Explanation:
     batch = model.as_judged([document], spans=True)
-    verdicts = model.judge([document], batch)
+    verdicts = model.judge_batch([document], batch)
     if label is not None:
         labels = [label]
     elif model.decision.several:
@@ -143,7 +143,7 @@ def _explain_label(model: Model, batch: Batch, verdicts: Verdicts, label: int) -
     is_hidden = passage[1] > len(document.text)
     return Explanation(
         id=document.id,
-        prediction=verdicts.answers()[0],
+        prediction=verdicts.answers[0],
         label=model.labels[label],
         against=against,
         probability=float(verdicts.probabilities[0, label]),

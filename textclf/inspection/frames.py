@@ -42,7 +42,7 @@ def prediction_frame(model: Model, texts: Iterable[str | Document]) -> "DataFram
     import pandas
 
     verdicts = Verdicts.joined([*model.verdicts(texts)] or [model.judge([])])
-    answers, own = verdicts.answers(), ("prediction", "probability", "known")
+    answers, own = verdicts.answers, ("prediction", "probability", "known")
     blank = np.where([answer is None for answer in answers], np.nan, 0)
     names = [f"{label}_2" if label in own else label for label in model.labels]
     frame = pandas.DataFrame(verdicts.probabilities + blank[:, None], columns=names)

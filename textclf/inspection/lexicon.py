@@ -77,7 +77,8 @@ class Lexicon:
     def __init__(self, labels: Sequence[Any], parts: Sequence[TermEffects], several: bool) -> None:
         self.labels, totals = labels, dict[Terms, Floats]()
         for terms, effects, factor in parts:
-            totals[terms] = totals.get(terms, 0) + effects * (factor / parts[0].factor)
+            effects *= factor / parts[0].factor  # In place: with many labels it is large.
+            totals[terms] = totals[terms] + effects if terms in totals else effects
         self.shelves = [
             Shelf.of(terms, total if several else contrasted(total))
             for terms, total in totals.items()

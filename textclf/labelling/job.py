@@ -9,7 +9,7 @@ import numpy as np
 from textclf.core.rows import Floats, Ints
 from textclf.errors import TextclfError
 from textclf.evaluation.results import wilson_interval
-from textclf.features.copies import essence
+from textclf.features.copies import essences
 from textclf.labelling.answers import Answer, AnswerFile
 from textclf.labelling.pool import Pool
 from textclf.labels import as_label, label_key
@@ -22,8 +22,9 @@ SUGGESTIONS, RECENT_CHECKS, SHOWN = 9, 40, 5_000
 class Job:
     def __init__(self, pool: Pool, file: AnswerFile, labels: Sequence[str]) -> None:
         self._pool, self._file, self._named = pool, file, list(labels)
-        self._rows = {essence(one.text): row for row, one in enumerate(pool.documents)}
-        self._answered = [self._rows.get(essence(answer.text)) for answer in file.answers]
+        texts = [document.text for document in pool.documents]
+        rows = {one: row for row, one in enumerate(essences(texts))}
+        self._answered = [*map(rows.get, essences([answer.text for answer in file.answers]))]
         self._typical, self._skipped = pool.typical(TYPICAL), set[int]()
         self._current: int | None = None
         self._advance()

@@ -19,7 +19,9 @@ class Fingerprint:
 
     @classmethod
     def of(cls, digests: Ints) -> "Fingerprint":
-        flags = np.zeros(8 * (BITS_EACH * len(np.unique(digests)) // 8 + 1), np.bool_)
+        flags = np.zeros(
+            8 * (BITS_EACH * (np.count_nonzero(np.diff(np.sort(digests))) + 1) // 8 + 1), np.bool_
+        )
         flags[_places(digests, len(flags))] = True
         return cls(np.packbits(flags))
 

@@ -10,6 +10,7 @@ from textclf.core.rows import Floats
 from textclf.document import TANGLED, Document
 from textclf.features.batches import Batch, Excerpts
 from textclf.features.sequences import Stretches
+from textclf.features.wordbook import WordBook
 from textclf.model.decision import SPAM_THRESHOLD
 
 # On validation mail these catch nine tenths of padded spam, and lose 1 ham in 8,000. Shorter
@@ -19,13 +20,15 @@ PASSAGE_PROBABILITY = 0.99
 TANGLED_LOG_ODDS = 4.0
 
 
-def passages(documents: Sequence[Document], lead: Callable[[Batch], Floats]) -> Excerpts:
+def passages(
+    documents: Sequence[Document], book: WordBook | None, lead: Callable[[Batch], Floats]
+) -> Excerpts:
     """Each document's text; or if that passes, its worst passage, if that is surely spam.
 
     A passage may be in the hidden text, which is put after the rest. `lead` gives the log odds
     of spam.
     """
-    source = Batch([_with_hidden_text(d) if d.hidden else d for d in documents], spans=True)
+    source = Batch([_with_hidden_text(d) if d.hidden else d for d in documents], True, book)
     lengths = np.array([len(document.text) for document in documents], np.int64)
     whole = Excerpts(source, np.arange(len(documents)), np.zeros_like(lengths), lengths)
     passes = lead(whole) < log_odds(SPAM_THRESHOLD)

@@ -13,10 +13,11 @@ from textclf.core.calibration import Calibration
 from textclf.core.network import softmax
 from textclf.core.rows import Bools, Floats, Ints, Numbers
 from textclf.document import Document, as_document
-from textclf.features.batches import Batch, batches
+from textclf.features.batches import Batch, batches, batches_with_books
 from textclf.features.familiarity import ENOUGH, FEW_WORDS, NOTHING
 from textclf.features.sentences import as_sentences
 from textclf.features.terms import Terms
+from textclf.features.wordbook import WordBook
 from textclf.files import PathLike, replacing
 from textclf.labels import as_label, find_label
 from textclf.model import guards, storage
@@ -57,7 +58,7 @@ class Model:
 
     def predict(self, texts: Texts) -> list[Any]:
         """For each text its label, a list of several, "unsure", or None if it is empty."""
-        return [answer for some in self.verdicts(texts) for answer in some.answers()]
+        return [answer for some in self.verdicts(texts) for answer in some.answers]
 
     def predict_proba(self, texts: Texts) -> Floats:
         """A row for each text, and a column for each of `labels`."""
@@ -138,11 +139,15 @@ class Model:
     # Judging.
 
     def verdicts(self, texts: Texts) -> Iterator[Verdicts]:
-        return in_threads(self.judge, batches(texts))
+        return in_threads(
+            lambda one: self.judge(one.documents, one.book), batches_with_books(texts)
+        )
 
-    def judge(self, documents: Sequence[Document], batch: Batch | None = None) -> Verdicts:
+    def judge(self, documents: Sequence[Document], book: WordBook | None = None) -> Verdicts:
+        return self.judge_batch(documents, self.as_judged(documents, book=book))
+
+    def judge_batch(self, documents: Sequence[Document], batch: Batch) -> Verdicts:
         """`batch` is what `as_judged` makes of the documents."""
-        batch = self.as_judged(documents) if batch is None else batch
         levels, prior = self.known(batch), self.decision.prior_logits(self.prior)
         logits = np.where(levels[:, None] > NOTHING, self.logits(batch), prior)
         logits += self.penalties(documents)
@@ -156,12 +161,14 @@ class Model:
     def looks_at_passages(self) -> bool:
         return self.spam is not None and len(self.labels) == 2 and not self.decision.several
 
-    def as_judged(self, documents: Sequence[Document], spans: bool = False) -> Batch:
+    def as_judged(
+        self, documents: Sequence[Document], spans: bool = False, book: WordBook | None = None
+    ) -> Batch:
         """The documents, or the passages of them that give them away as spam."""
         if not self.looks_at_passages:
-            return Batch(documents, spans)
+            return Batch(documents, spans, book)
         toward, lookout = np.where(np.arange(2) == self.spam, 1.0, -1.0), self.lookout()
-        return guards.passages(documents, lambda batch: lookout.logits(batch) @ toward)
+        return guards.passages(documents, book, lambda batch: lookout.logits(batch) @ toward)
 
     def penalties(self, documents: Sequence[Document]) -> Floats:
         return guards.penalties(documents, len(self.labels), self.spam)

@@ -46,14 +46,14 @@ class TermBlock(Block, kind="terms"):
     def _place(self, batch: Batch, each_time: Floats, credit: Credit) -> None:
         """A phrase's share is split evenly among its tokens. A fragment's goes to its word."""
         vocabulary = self.terms.vocabulary
-        _, tokens, phrases, *_ = batch.matches(vocabulary)
+        *_, tokens, reading, phrases, _ = batch.matches(vocabulary)
         _, (start,), (stop,) = batch.stretches(tokens)
         symbols, pushes = tokens.texts.symbols[start:stop], np.zeros(stop - start)
-        for length, nodes in enumerate(phrases.nodes[: stop - start], 1):
+        for length, nodes in enumerate(phrases[: stop - start], 1):
             shares = each_time[vocabulary.columns[nodes[start : stop - length + 1]]]
             pushes += np.convolve(shares, np.full(length, 1 / length))
         if vocabulary.settings.char_range:
-            words = batch.reading(vocabulary).words
+            words = reading.words.tolist()
             by_word = vocabulary.fragment_sums(words, each_time[:NONE, None])[symbols, 0]
             pushes += by_word
             for word, total in enumerate(np.bincount(symbols, by_word).tolist()):

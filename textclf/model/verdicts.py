@@ -75,6 +75,7 @@ class Verdicts:
             self.choices, self.confidences, len(self.labels)
         )
 
+    @cached_property
     def answers(self) -> list[Any]:
         if self.decision.several:
             answers: list[Any] = [list(compress(self.labels, row)) for row in self.choices.tolist()]
@@ -86,5 +87,5 @@ class Verdicts:
 
     def predictions(self) -> Iterator[Prediction]:
         shares = (dict(zip(self.labels, row, strict=True)) for row in self.probabilities.tolist())
-        columns = self.answers(), self.confidences.tolist(), shares, self.known.tolist()
+        columns = self.answers, self.confidences.tolist(), shares, self.known.tolist()
         return map(Prediction, self.documents, *columns)

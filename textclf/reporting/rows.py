@@ -3,13 +3,15 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from types import SimpleNamespace
 
+from textclf import limits
 from textclf.document import Document, Row
 from textclf.errors import TextclfError
 from textclf.labels import label_text
-from textclf.model.verdicts import Prediction
+from textclf.model.verdicts import Prediction, Verdicts
 from textclf.readers.tables.rows import cell_text
 from textclf.reporting.plain import json_text, one_line, table
 from textclf.reporting.wording import likelihood
@@ -19,13 +21,14 @@ FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?%?")
 
 
-def prediction_lines(predictions: Iterable[Prediction], form: str) -> Iterator[str]:
+def prediction_lines(verdicts: Iterable[Verdicts], form: str) -> Iterator[str]:
+    if form == "csv":
+        return csv_lines(grid_rows(verdicts))
+    if form == "fasttext":
+        return chain.from_iterable(map(_fasttext_lines, verdicts))
+    predictions = chain.from_iterable(map(Verdicts.predictions, verdicts))
     if form == "jsonl":
         return (json_text(one.as_dict()) for one in predictions)
-    if form == "csv":
-        return csv_lines(grid_rows(predictions))
-    if form == "fasttext":
-        return (" ".join(map(_fasttext_label, _labels_of(one))) for one in predictions)
     rows = (
         [shown_id(p.document), label_text(p.label), _confidence(p), one_line(p.document.text, 60)]
         for p in predictions
@@ -37,13 +40,16 @@ def shown_id(document: Document) -> str:
     return f"{document.id} #{document.place.sentence}" if document.place else document.id
 
 
-def _labels_of(prediction: Prediction) -> list[str]:
-    label = prediction.label
-    return label if isinstance(label, list) else [] if label is None else [label]
+def _fasttext_lines(some: Verdicts) -> list[str]:
+    return [
+        " ".join(map(_fasttext_label, one)) if isinstance(one, list) else _fasttext_label(one)
+        for one in some.answers
+    ]
 
 
-def _fasttext_label(label: str) -> str:
-    return "__label__" + "_".join(one_line(label).split())
+@lru_cache(maxsize=2 * limits.LABELS)
+def _fasttext_label(label: str | None) -> str:
+    return "" if label is None else "__label__" + "_".join(one_line(label).split())
 
 
 def _confidence(prediction: Prediction) -> str:
@@ -57,9 +63,9 @@ def _confidence(prediction: Prediction) -> str:
     return f"{likelihood(prediction.probabilities[best])} {best}"
 
 
-def grid_rows(predictions: Iterable[Prediction]) -> Iterator[Sequence[object]]:
+def grid_rows(verdicts: Iterable[Verdicts]) -> Iterator[Sequence[object]]:
     """A header, then each of the user's rows with our cells after it."""
-    predictions = iter(predictions)
+    predictions = chain.from_iterable(map(Verdicts.predictions, verdicts))
     if (first := next(predictions, None)) is None:
         return
     columns = _row_of(first).columns

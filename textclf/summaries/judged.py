@@ -69,7 +69,7 @@ def _judge(model: Model, documents: Sequence[Document]) -> Judged:
     split = [*map(_sentences, documents)]
     sentences = [sentence for some in split for sentence in some]
     batch = Batch([Document("", sentence) for sentence in sentences])
-    own = model.judge(batch.documents, batch)
+    own = model.judge_batch(batch.documents, batch)
     # One sentence seldom reaches a threshold that was set for a whole document.
     leans = own.choices if model.decision.several else as_flags(own.logits.argmax(axis=1), labels)
     tokens: TokenBatch = batch.tokens()
@@ -84,7 +84,7 @@ def _judge(model: Model, documents: Sequence[Document]) -> Judged:
         ),
         np.repeat(np.arange(len(split)), np.array([*map(len, split)], int)),
         *(leans & own.known[:, None], own.probabilities.max(axis=1)),
-        *(tokens.words, tokens.texts.symbols),
+        *(tokens.book.words, tokens.texts.symbols),
     )
 
 

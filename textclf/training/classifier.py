@@ -17,6 +17,8 @@ from textclf.model.model import Texts
 from textclf.readers.label_cells import is_flag_matrix, is_list
 from textclf.training.corpus import Corpus
 from textclf.training.settings import OPTIONS, given_options
+from textclf.training.shelved import Shelved
+from textclf.training.survey import Survey
 from textclf.training.trainer import train_corpus
 
 DEFAULTS = {name: option.default for name, option in OPTIONS.items() if name != "seed"}
@@ -55,7 +57,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         used = (weights > 0) & ~np.array([*map(is_missing, cells)])
         targets = self._targets([*compress(cells, used)], y)
         weights = weights[used] / weights[used].mean()
-        corpus = Corpus([*compress(documents, used)], self.classes_.tolist(), targets, weights)
+        survey = Survey.of((kept := Shelved()).filling(compress(documents, used), are_held=True))
+        corpus = Corpus(kept, survey, self.classes_.tolist(), targets, weights)
         self.model_ = train_corpus(corpus, given_options(options)).model
         return self
 

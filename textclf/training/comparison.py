@@ -58,7 +58,7 @@ def compare(corpus: Corpus, seed: int = 0) -> Comparison:
     recipes = {name: choose_recipe(corpus, o | {"seed": seed}) for name, o in OURS.items()}
     counted = count_terms(corpus, recipes["averaged perceptron"])
     kinds, lengths = counted.vocabulary.kinds_and_lengths
-    usual = as_matrix(counted.counts)[:, (kinds != FRAGMENT) & (lengths <= 2)]
+    usual = as_matrix(counted.counts.whole())[:, (kinds != FRAGMENT) & (lengths <= 2)]
     fewest = sum(map(len, folds)) - max(map(len, folds))
     runs: dict[str, Callable[[list[Ints]], Targets]] = {}
     for name, recipe in recipes.items():

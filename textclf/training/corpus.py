@@ -1,6 +1,7 @@
 """Labelled documents ready for training, and their validation folds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -9,22 +10,28 @@ from typing import Any
 import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints, Numbers
-from textclf.core.targets import Targets, are_several, from_numbers, label_totals
-from textclf.document import Document, ReadOptions, are_mail
+from textclf.core.targets import Targets, are_several, as_flags, from_numbers, label_totals
+from textclf.document import Document, Label, ReadOptions, are_mail
 from textclf.errors import LimitError, TextclfError
 from textclf.features import copies
 from textclf.labels import as_label, labelled, usual_spellings
 from textclf.readers.label_cells import LabelCells
 from textclf.readers.memory import examples, with_labels
+from textclf.training.shelved import Shelved
+from textclf.training.survey import Survey
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 5_000
+MOST_HELD_OUT_SCORES = 1_000_000  # Documents times labels. Validation holds several such arrays.
 LARGE_CORPUS = 20_000
+# From here, the validated fit is the model. A second, with a few rows more, would double the work.
+HUGE_CORPUS = 200_000
 
 
 @dataclass(frozen=True)
 class Corpus:
-    documents: Sequence[Document]
+    documents: Shelved
+    survey: Survey
     labels: list[Any]
     targets: Targets
     weights: Floats
@@ -38,14 +45,23 @@ class Corpus:
     ) -> "Corpus":
         options = options or ReadOptions()
         some, typed = examples(texts, labels, options)
-        documents = list(labelled(_of_one_kind(list(some), options.multi_label)))
-        usual = usual_spellings(documents)
+        documents = Shelved()
+        passing = documents.filling(some, are_held=isinstance(texts, Sized))
+        survey = Survey.of(document for document in passing if document.label is not None)
+        documents.relabel(_labels_of_one_kind(documents.covers, options.multi_label))
+        if len(documents) != len(survey.has_text):  # An empty cell turned out to mean "none".
+            survey = Survey.of(documents)
+        usual = usual_spellings(documents.covers)
         values = _in_order(set(usual.values()), typed)
         numbers = {name: number for number, name in enumerate(values)}
-        own = [[numbers[usual[label]] for label in document.labels] for document in documents]
-        several = any(isinstance(document.label, tuple) for document in documents)
-        targets = from_numbers(own, len(values), several)
-        return cls(documents, [*values.values()], targets, np.ones(len(documents)))
+        kinds = {cover.label: cover for cover in documents.covers}
+        own = [[numbers[usual[label]] for label in cover.labels] for cover in kinds.values()]
+        several = any(isinstance(kind, tuple) for kind in kinds)
+        places = {kind: place for place, kind in enumerate(kinds)}
+        targets = from_numbers(own, len(values), several)[
+            [places[c.label] for c in documents.covers]
+        ]
+        return cls(documents, survey, [*values.values()], targets, np.ones(len(documents)))
 
     def __post_init__(self) -> None:
         if len(self.labels) < 2:
@@ -82,20 +98,16 @@ class Corpus:
         return label_totals(self.targets, len(self.labels))
 
     @cached_property
-    def has_text(self) -> Bools:
-        return np.array([not document.is_blank for document in self.documents])
-
-    @cached_property
     def is_mail(self) -> bool:
-        return are_mail(self.documents)
+        return are_mail(self.documents.covers)
 
-    @cached_property
-    def _signatures(self) -> tuple[Ints, Ints]:
-        return copies.signatures(self.documents)
+    @property
+    def has_text(self) -> Bools:
+        return self.survey.has_text
 
     @property
     def digests(self) -> Ints:
-        return self._signatures[0]
+        return self.survey.digests
 
     @cached_property
     def originals(self) -> Ints:
@@ -105,7 +117,7 @@ class Corpus:
     @cached_property
     def families(self) -> Ints:
         """The same, for near copies too."""
-        return copies.families(self.originals, self._signatures[1], len(self) // (2 * FOLDS))
+        return copies.families(self.originals, self.survey.sketches, len(self) // (2 * FOLDS))
 
     def folds(self, count: int, seed: int) -> list[Ints]:
         """Disjoint parts with like shares of each label. A family of copies stays together."""
@@ -122,19 +134,28 @@ class Corpus:
 
     def validation_folds(self, seed: int) -> list[Ints]:
         """All five folds of a small corpus, and no more of a larger one than are worth the time."""
-        if len(self) >= LARGE_CORPUS:
-            return self.folds(max(2 * FOLDS, len(self) // (2 * ENOUGH_HELD_OUT)), seed)[:1]
-        return self.folds(FOLDS, seed)[: -(-ENOUGH_HELD_OUT * FOLDS // len(self))]
+        enough = min(ENOUGH_HELD_OUT, MOST_HELD_OUT_SCORES // len(self.labels))
+        if len(self) >= HUGE_CORPUS:  # No fit will see this fold, so it spares the rare labels.
+            fold = self.folds(count := len(self) // enough, seed)[0]
+            is_rare = as_flags(self.targets[fold], len(self.labels)) & (self.label_counts < count)
+            spared = np.isin(self.families[fold], self.families[fold[is_rare.any(axis=1)]])
+            return [fold if spared.all() else fold[~spared]]
+        if len(self) >= enough * LARGE_CORPUS // ENOUGH_HELD_OUT:
+            most = min(2 * ENOUGH_HELD_OUT, MOST_HELD_OUT_SCORES // len(self.labels))
+            return self.folds(max(2 * FOLDS, len(self) // most), seed)[:1]
+        return self.folds(FOLDS, seed)[: -(-enough * FOLDS // len(self))]
 
 
-def _of_one_kind(documents: list[Document], several: bool | None) -> Iterable[Document]:
+def _labels_of_one_kind(documents: list[Document], several: bool | None) -> list[Label | None]:
     """A reader goes by its first rows. All the labels together may show that there are several."""
     cells = [document.label for document in documents]
     has_several = any(isinstance(cell, tuple) for cell in cells)
     is_settled = (
         several is not False if has_several else not LabelCells.like(cells, several).several
     )
-    return documents if is_settled else with_labels(documents, cells, several)
+    documents = documents if is_settled else list(with_labels(documents, cells, several))
+    deque(labelled(documents), 0)  # Which checks them, and says how many have none.
+    return [document.label for document in documents]
 
 
 def _in_order(names: set[str], typed: Mapping[str, object]) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """A corpus to a matrix of counts, through the scikit-learn vectorizer."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from textclf.core.rows import Bools, Floats, Ints, Rows
+from textclf.core.rows import Bools, Floats, Ints, Rows, RowSource
+from textclf.core.spilled import gathered
 from textclf.errors import TextclfError
 from textclf.estimators.vectorizer import NgramVectorizer
 from textclf.features.shapes import MANY_DOCUMENTS
@@ -14,13 +15,14 @@ from textclf.features.vocabulary import Vocabulary
 from textclf.training.corpus import Corpus
 from textclf.training.rules import weights_per_term
 from textclf.training.settings import Recipe
+from textclf.training.sharded import ShardedRows
 
 FRAGMENT_SIZES = (3, 5)
 USUAL_FRAGMENTS = 12  # Those of a word of five letters.
 FEW_PER_LABEL = 20  # With fewer documents, evening out fragments costs about a point of accuracy.
-# While training, for each kind and length of term. These bound memory at any corpus size.
-TERMS_IN_TRAINING = 600_000
+# While training, for each kind and length of term. It bounds memory with many labels.
 WEIGHTS_IN_TRAINING = 10_000_000
+COPIED_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,9 @@ class Counted:
 
     corpus: Corpus
     vocabulary: Vocabulary
-    counts: Rows
+    counts: RowSource
     document_counts: Ints
+    is_allowed: Bools  # Rows on disk or on a cluster keep the terms that are not.
 
     @cached_property
     def fragment_shares(self) -> Floats:
@@ -48,13 +51,27 @@ class Counted:
 
     def narrowed(self, kept: Bools) -> "Counted":
         """This spoils the present object."""
-        counts = self.counts.narrowed(kept)
+        if not isinstance(self.counts, Rows) or kept.all():
+            return replace(self, is_allowed=self.is_allowed & kept)
+        return self._with(kept, self.counts.narrowed(kept))
+
+    def only(self, kept: Bools) -> "Counted":
+        """Like `narrowed`, but as a copy."""
+        return self._with(kept, self.counts.through(partial(_copy_of, kept), int(kept.sum())))
+
+    def _with(self, kept: Bools, counts: RowSource) -> "Counted":
+        terms = self.vocabulary.narrowed(kept)
         return Counted(
-            self.corpus, self.vocabulary.narrowed(kept), counts, self.document_counts[kept]
+            self.corpus, terms, counts, self.document_counts[kept], self.is_allowed[kept]
         )
 
 
-def count_terms(corpus: Corpus, recipe: Recipe) -> Counted:
+def _copy_of(kept: Bools, rows: Rows) -> Rows:
+    parts = np.array_split(np.arange(len(rows)), 1 + len(rows.columns) // COPIED_AT_ONCE)
+    return Rows.stack((rows.take(part).narrowed(kept) for part in parts), int(kept.sum()))
+
+
+def count_terms(corpus: Corpus, recipe: Recipe, cluster: object = None) -> Counted:
     width = max(weights_per_term(corpus, recipe), len(corpus.labels))
     vectorizer = NgramVectorizer(
         ngram_range=(1, recipe.ngrams),
@@ -65,17 +82,20 @@ def count_terms(corpus: Corpus, recipe: Recipe) -> Counted:
         min_df=recipe.min_df,
         term_limit=None
         if recipe.textbook
-        else min(TERMS_IN_TRAINING, WEIGHTS_IN_TRAINING // width),
+        else min(recipe.term_limit, WEIGHTS_IN_TRAINING // width),
     )
-    try:
-        counts, document_counts = vectorizer.fit_rows(corpus.documents)
-    except ValueError as error:
-        raise TextclfError(
-            "The documents have no words to learn from. Check --text-column."
-        ) from error
-    counted = Counted(corpus, vectorizer.terms_, counts, document_counts)
-    common = is_common_enough(counted.vocabulary, document_counts)
-    return counted if common.all() or not common.any() else counted.narrowed(common)
+    parts, terms = vectorizer.fit_parts(corpus.survey.tokens), vectorizer.terms_
+    counts = (
+        ShardedRows.count(cluster, corpus.documents, terms)
+        if cluster
+        else gathered(parts, len(terms), presence=recipe.weighting in ("evidence", "binary"))
+    )
+    document_counts = counts.document_counts()
+    if not (kept := document_counts >= recipe.min_df).any():
+        raise TextclfError("The documents have no words to learn from. Check --text-column.")
+    common = kept & is_common_enough(terms, document_counts)
+    counted = Counted(corpus, terms, counts, document_counts, kept)
+    return counted.narrowed(common if common.any() else kept)
 
 
 def is_common_enough(vocabulary: Vocabulary, document_counts: Ints) -> Bools:

@@ -6,17 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textclf.core.network import Network
-from textclf.core.rows import Bools, Floats, Ints
-from textclf.core.targets import agree, balancing, label_totals
+from textclf.core.rows import Bools, Floats, Ints, Rows
+from textclf.core.targets import Targets, agree, are_several, balancing, label_totals
 from textclf.features.batches import Batch
+from textclf.features.familiarity import Standard
 from textclf.features.terms import Terms
 from textclf.features.trie import FRAGMENT, PHRASE
 from textclf.features.weighting import Weighting, fit_evidence, inverse_frequency
 from textclf.model import Block, TermBlock
+from textclf.parallel import in_threads
 from textclf.training.corpus import Corpus
 from textclf.training.counting import Counted, is_common_enough
+from textclf.training.crowding import is_crowded, promising
 from textclf.training.learners import Task
-from textclf.training.pruning import strongest
+from textclf.training.pruning import narrowed, strongest
 from textclf.training.settings import Recipe
 
 NO_ROWS: Ints = np.zeros(0, np.int64)  # What the final fit holds out.
@@ -51,21 +54,51 @@ def document_weights(corpus: Corpus, recipe: Recipe) -> Floats:
     return weights
 
 
+def fit_each(
+    counted: Counted, recipe: Recipe, folds: list[Ints], traced: Ints | None = None
+) -> list[Fit]:
+    """Side by side, unless each takes much memory."""
+    each = map if is_crowded(counted, recipe) else in_threads
+    return list(each(lambda rows: fit(counted, recipe, rows, rows is traced), folds))
+
+
 def fit(counted: Counted, recipe: Recipe, held_out: Ints, trace: bool = False) -> Fit:
     """Train on all rows but `held_out`. `trace` also scores those after every epoch."""
-    corpus, batch = counted.corpus, Batch([counted.corpus.documents[row] for row in held_out])
-    unseen = batch.shared(counted.vocabulary, lambda: counted.counts.take(held_out))
-    weights = document_weights(corpus, recipe) * corpus.has_text
+    weights = document_weights(counted.corpus, recipe) * counted.corpus.has_text
     weights[held_out] = 0
-    document_counts = counted.document_counts - unseen.document_counts()
+    unseen = counted.counts.take(held_out)
+    holding = (counted.document_counts - unseen.document_counts()) * counted.is_allowed
+    if not is_crowded(counted, recipe):
+        return _fit(counted, recipe, weights, holding, held_out, unseen, trace)
+    chosen = promising(counted, recipe, weights, holding)
+    unseen = unseen.narrowed(chosen)
+    whole = _fit(counted.only(chosen), recipe, weights, holding[chosen], held_out, unseen, trace)
+    chosen[chosen] = whole.kept
+    blocks = narrowed(whole.blocks, whole.kept, Standard.of(counted.vocabulary, holding, chosen))
+    return replace(whole, blocks=blocks, kept=whole.kept[whole.kept])
+
+
+def _fit(
+    counted: Counted,
+    recipe: Recipe,
+    weights: Floats,
+    document_counts: Ints,
+    held_out: Ints,
+    unseen: Rows,
+    trace: bool,
+) -> Fit:
+    corpus, batch = counted.corpus, Batch(counted.corpus.documents.take(held_out.tolist()))
+    batch.shared(counted.vocabulary, lambda: unseen)
     weighting, log_ratios = _weighting(counted, recipe, weights, document_counts)
-    task = Task(corpus, recipe, weighting.apply(counted.counts), weights)
+    task = Task(corpus, recipe, counted.counts.through(weighting.apply), weights)
+    traced = weighting.apply(unseen) if trace else None
 
     history, accuracies = [], []
     for cost, network in task.mlp(recipe.epochs) if recipe.model == "mlp" else task.perceptron():
         history.append(cost)
-        accuracies += [_accuracy(task, network(), held_out)] if trace else []
+        accuracies += [_accuracy(network(), traced, corpus.targets[held_out])] if traced else []
     networks = [network()]
+    del network  # And with it, the trainer's arrays.
     if log_ratios is not None and recipe.has_bayes:
         networks.append(task.bayes(log_ratios, networks[0]))
     if recipe.with_mlp:
@@ -79,10 +112,10 @@ def fit(counted: Counted, recipe: Recipe, held_out: Ints, trace: bool = False) -
     return Fit(blocks, kept, held_out, batch, history, accuracies)
 
 
-def _accuracy(task: Task, network: Network, held_out: Ints) -> float:
-    scores = network.scores(task.rows, held_out)
-    choices = scores > 0 if task.corpus.several else scores.argmax(axis=1)
-    return float(agree(task.corpus.targets[held_out], choices).mean())
+def _accuracy(network: Network, rows: Rows, targets: Targets) -> float:
+    scores = network.scores(rows)
+    choices = scores > 0 if are_several(targets) else scores.argmax(axis=1)
+    return float(agree(targets, choices).mean())
 
 
 def _weighting(

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from textclf.core.network import Network
-from textclf.core.rows import Bools, Floats
+from textclf.core.rows import Bools, Floats, Ints, Numbers
+from textclf.core.selection import largest
+from textclf.features.familiarity import Standard
 from textclf.features.terms import Terms
+from textclf.features.vocabulary import Vocabulary
 from textclf.model import TermBlock
 
 COMMON_WORDS = 3_000
@@ -19,23 +22,35 @@ def strongest(terms: Terms, networks: Sequence[Network], count: int | None) -> B
     layers = (one.weights[0] for one in _summed(networks, np.ones(len(networks)))[0])
     importance = sum(np.einsum("ij,ij->i", layer, layer) for layer in layers)
     importance = importance * terms.document_counts * np.square(terms.weighting.scales)
-    # The commonest words stay, weak or not, so that the model still knows its own language.
-    words = np.flatnonzero(terms.vocabulary.is_single_word & (terms.document_counts > 0))
-    words = words[np.argsort(-terms.document_counts[words], kind="stable")]
-    importance[words[: min(count // 3, COMMON_WORDS)]] = np.inf
-    if count >= len(importance):
-        return np.asarray(importance > 0)
-    kept: Bools = importance > np.partition(importance, -count - 1)[-count - 1]
+    return best_of(importance, terms.vocabulary, terms.document_counts, count, count)
+
+
+def best_of(
+    importance: Numbers, vocabulary: Vocabulary, holding: Ints, count: int, in_model: int
+) -> Bools:
+    """The commonest words stay, weak or not, so that the model still knows its own language."""
+    words = np.flatnonzero(vocabulary.is_single_word & (holding > 0))
+    words = words[np.argsort(-holding[words], kind="stable")]
+    importance[words[: min(in_model // 3, COMMON_WORDS)]] = np.inf
+    kept: Bools = largest(importance, count) & (importance > 0)
     return kept if kept.any() else np.arange(len(kept)) < count
+
+
+def narrowed(
+    blocks: Sequence[TermBlock], kept: Bools, standard: Standard | None = None
+) -> list[TermBlock]:
+    terms = blocks[0].terms.narrowed(kept, standard)
+    layers = (one.network.with_first_layer(one.network.weights[0][kept]) for one in blocks)
+    return [TermBlock(terms, network) for network in layers]
 
 
 def compact(
     blocks: Sequence[TermBlock], weights: Floats, kept: Bools
 ) -> tuple[list[TermBlock], Floats]:
     """Blocks and weights that give the same sum, but for rounding."""
-    terms = blocks[0].terms.narrowed(kept)
-    narrow = [one.network.with_first_layer(one.network.weights[0][kept]) for one in blocks]
-    networks, weights = _summed(narrow, weights)
+    blocks = narrowed(blocks, kept)
+    terms = blocks[0].terms
+    networks, weights = _summed([one.network for one in blocks], weights)
     if terms.weighting.unit_length:  # Raw counts can need more than 16 bits.
         terms = terms.with_scales(_in_16_bits(terms.weighting.scales))
         networks = [one.with_first_layer(_in_16_bits(one.weights[0])) for one in networks]

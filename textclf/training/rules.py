@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from textclf.features.tokens import tokenize
+from textclf.features.scanning import scan
 from textclf.model.decision import spam_index
-from textclf.training.corpus import Corpus
+from textclf.training.corpus import HUGE_CORPUS, Corpus
 from textclf.training.settings import Recipe
 
 SHORT_TEXT_TOKENS = 100
 SMALL_CORPUS_TOKENS = 1_500_000
-HUGE_CORPUS = 100_000
 FEW_LABELS = 8
 MAILS_FOR_EACH_DF = 500
 MOST_TERMS = 300_000
+TRAINING_SHARE = 0.75  # Of those, for each length of phrase. Rarer ones add time, and no accuracy.
 MOST_WEIGHTS = {"perceptron": 4_000_000, "mlp": 12_000_000}
 TEXTBOOK = Recipe(weighting="count", ngrams=1, margin=0.0, intercept_rate=1.0, epochs=10)
 
@@ -29,7 +29,8 @@ def choose_recipe(corpus: Corpus, given: Mapping[str, Any]) -> Recipe:
         return replace(TEXTBOOK, **given)
     recipe = replace(_by_rule(corpus, Recipe(**given)), **given)
     most_terms = min(MOST_TERMS, MOST_WEIGHTS[recipe.model] // weights_per_term(corpus, recipe))
-    return replace(recipe, max_terms=recipe.max_terms or most_terms)
+    term_limit = int(TRAINING_SHARE * max(recipe.max_terms or 0, MOST_TERMS))
+    return replace(recipe, max_terms=recipe.max_terms or most_terms, term_limit=term_limit)
 
 
 def weights_per_term(corpus: Corpus, recipe: Recipe) -> int:
@@ -39,10 +40,10 @@ def weights_per_term(corpus: Corpus, recipe: Recipe) -> int:
 def _by_rule(corpus: Corpus, asked: Recipe) -> Recipe:
     with_text = np.flatnonzero(corpus.has_text)
     sample = [corpus.documents[n].text[:20_000] for n in with_text[:: 1 + len(with_text) // 400]]
-    lengths = np.diff(tokenize(sample).sequences.bounds) - 1
+    lengths = np.diff(scan(sample).bounds) - 1
     is_short = bool(np.median(lengths) < SHORT_TEXT_TOKENS)
     is_small = lengths.mean() * len(with_text) < SMALL_CORPUS_TOKENS
-    labels, epochs = len(corpus.labels), 10 if len(corpus) < HUGE_CORPUS else 5
+    labels, epochs = len(corpus.labels), 10 if len(corpus) < HUGE_CORPUS // 2 else 5
     is_wide_mlp = asked.model == "mlp" and labels > FEW_LABELS
     recipe = Recipe(
         fragments=is_short,

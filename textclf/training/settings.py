@@ -67,6 +67,7 @@ MODEL = Kind(
     lambda v: v if hasattr(v, "blocks") else os.fspath(v), "a model, or none", "MODEL|none"
 )
 ENCODER = Kind(os.fspath, "a name or a folder", "NAME_OR_FOLDER")
+ADDRESS = Kind(os.fspath, "an address, such as tcp://host:8786", "ADDRESS")
 SIZES = Kind(_layer_sizes, f"layer sizes from 1 to {limits.LAYER_UNITS}, such as 64,32", "N,N")
 PRECISIONS = Kind(_precisions, "between 0 and 1, as in 0.95 or spam=0.99", "[LABEL=]P")
 
@@ -131,6 +132,9 @@ class Recipe:
         None, ENCODER, "Add this sentence encoder, from Hugging Face or a folder."
     )
     tune: bool = _option(False, SWITCH, "Try other settings, and keep those that clearly help.")
+    scheduler: str | None = _option(
+        None, ADDRESS, "Count and train on this Dask cluster.", "perceptron"
+    )
     seed: int = _option(0, _whole(0, 2**32 - 1), "The random seed.")
 
     # Only the rules and --tune set these.
@@ -138,6 +142,7 @@ class Recipe:
     headers: bool = False
     scopes: bool = False  # Of `not` and `but`.
     min_df: int = 1
+    term_limit: int = 600_000  # While training, for each kind and length of term.
     phrase_emphasis: float = 1.0  # Each further word in a phrase multiplies its scale by this.
     fragment_emphasis: float = 0.55
     header_emphasis: float = 1.0
@@ -154,7 +159,7 @@ class Recipe:
         """The settings that apply to this kind of model."""
         kinds = None, self.model, "mlp" * self.with_mlp
         unused = {name for name, option in OPTIONS.items() if option.only_for not in kinds}
-        unused |= {"precision", "start_from", "tune"} | {
+        unused |= {"precision", "scheduler", "start_from", "term_limit", "tune"} | {
             n for n in ("encoder", "with_mlp") if not getattr(self, n)
         }
         if self.model == "mlp":
@@ -177,6 +182,8 @@ def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
     for name in given:
         if (model := OPTIONS[name].only_for) not in (None, given.get("model", Recipe.model)):
             raise TextclfError(f"The option {name} needs --model {model}.")
+    if "scheduler" in given and "tune" in given:
+        raise TextclfError("--tune runs on one machine. Drop it, or --scheduler.")
     if "textbook" in given and "tune" in given:
         raise TextclfError("--textbook leaves nothing for --tune. Drop one.")
     return given

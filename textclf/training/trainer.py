@@ -1,6 +1,7 @@
 """A corpus to a Model: fit, validate, calibrate, and drop the terms that do not matter."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,12 +16,12 @@ from textclf.evaluation.tally import Tally
 from textclf.features.encoder import open_encoder
 from textclf.model import Block, Model
 from textclf.model.fingerprint import Fingerprint
-from textclf.parallel import in_threads
+from textclf.parallel import connect
 from textclf.training import thresholds
-from textclf.training.corpus import FOLDS, Corpus
+from textclf.training.corpus import FOLDS, HUGE_CORPUS, Corpus
 from textclf.training.counting import Counted, count_terms
 from textclf.training.encoding import with_encoder
-from textclf.training.fitting import NO_ROWS, fit
+from textclf.training.fitting import NO_ROWS, fit_each
 from textclf.training.pruning import compact
 from textclf.training.rules import choose_recipe
 from textclf.training.settings import Recipe
@@ -47,9 +48,10 @@ def train_corpus(corpus: Corpus, given: Mapping[str, Any]) -> Trained:
     thresholds.check_enough(corpus, recipe)
     if recipe.encoder:  # So that it fails before the long work.
         open_encoder(recipe.encoder)
-    if recipe.tune:
-        recipe, info["tuning"] = tune(corpus, recipe, given)
-    return train_recipe(count_terms(corpus, recipe), recipe, info)
+    with connect(recipe.scheduler) if recipe.scheduler else nullcontext() as cluster:
+        if recipe.tune:
+            recipe, info["tuning"] = tune(corpus, recipe, given)
+        return train_recipe(count_terms(corpus, recipe, cluster), recipe, info)
 
 
 def train_recipe(
@@ -62,9 +64,9 @@ def train_recipe(
     folds = corpus.folds(FOLDS, seed) if recipe.precision else corpus.validation_folds(seed)
     if copies := int((corpus.has_text & (corpus.families != np.arange(len(corpus)))).sum()):
         notes.info("Copies and near copies, kept together in validation: %s.", f"{copies:,}")
-    final, *fits = in_threads(
-        lambda rows: fit(counted, recipe, rows, trace=rows is folds[0]), [NO_ROWS, *folds]
-    )
+    is_fitted_once = len(corpus) >= HUGE_CORPUS and len(folds) == 1
+    fits = fit_each(counted, recipe, folds if is_fitted_once else [NO_ROWS, *folds], folds[0])
+    final = fits[0] if is_fitted_once else fits.pop(0)
     validation = Validation(corpus, recipe, [replace(one, others=others) for one in fits], others)
     validation, started = with_start(with_encoder(validation))
     own, theirs = np.split(validation.calibration.weights, [len(final.blocks)])
@@ -73,7 +75,7 @@ def train_recipe(
     model = replace(
         validation.model([*blocks, *validation.others], calibration, validation.verdicts.decision),
         info=_info(validation) | started | (info or {}),
-        sources={document.source for document in corpus.documents} - {""},
+        sources={cover.source for cover in corpus.documents.covers} - {""},
         fingerprints=[Fingerprint.of(corpus.digests[corpus.has_text]), *validation.fingerprints],
     )
     return Trained(model, validation)

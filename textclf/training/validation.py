@@ -17,7 +17,7 @@ from textclf.model.verdicts import Verdicts
 from textclf.parallel import in_threads
 from textclf.training.corpus import Corpus
 from textclf.training.counting import Counted
-from textclf.training.fitting import Fit, document_weights, fit
+from textclf.training.fitting import Fit, document_weights, fit_each
 from textclf.training.settings import Recipe
 from textclf.training.thresholds import decide
 
@@ -32,8 +32,7 @@ class Validation:
 
     @classmethod
     def run(cls, counted: Counted, recipe: Recipe, folds: list[Ints]) -> "Validation":
-        fits = in_threads(lambda fold: fit(counted, recipe, fold), folds)
-        return cls(counted.corpus, recipe, list(fits))
+        return cls(counted.corpus, recipe, fit_each(counted, recipe, folds))
 
     @cached_property
     def rows(self) -> Ints:
@@ -45,22 +44,15 @@ class Validation:
 
     @cached_property
     def calibration(self) -> Calibration:
-        scores = np.concatenate(
-            [block_scores([*one.blocks, *one.others], one.batch) for one in self.fits], axis=1
-        )
-        known = (
-            np.concatenate(
-                [blocks_know([*one.blocks, *one.others], one.batch) for one in self.fits]
-            )
-            > 0
-        )
+        models = [([*one.blocks, *one.others], one.batch) for one in self.fits]
+        known = np.concatenate([blocks_know(*one) for one in models]) > 0
+        scores = np.concatenate([block_scores(*one) for one in models], axis=1)[:, known]
         weights = document_weights(self.corpus, self.recipe)[self.rows]
         # Naive Bayes shares the first block's weight. Fitted apart, it is overrated: held-out
         # reviews share films with the rest, and it remembers their names.
         which = np.maximum(np.arange(len(scores)) - self.recipe.has_bayes, 0)
-        merged = np.array([scores[which == n].sum(axis=0) for n in range(which[-1] + 1)])
-        shift = not self.recipe.textbook
-        fitted = calibrate(merged[:, known], self.truths[known], weights[known], shift)
+        scores = np.array([scores[which == n].sum(axis=0) for n in range(which[-1] + 1)])
+        fitted = calibrate(scores, self.truths[known], weights[known], not self.recipe.textbook)
         return replace(fitted, weights=fitted.weights[which])
 
     @cached_property
@@ -97,4 +89,6 @@ class Validation:
 def _judge(pair: tuple[Model, Fit]) -> Verdicts:
     """Passages have to be counted afresh."""
     model, batch = pair[0], pair[1].batch
-    return model.judge(batch.documents, None if model.looks_at_passages else batch)
+    if model.looks_at_passages:
+        return model.judge(batch.documents, batch.book)
+    return model.judge_batch(batch.documents, batch)
