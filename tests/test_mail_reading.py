@@ -230,3 +230,11 @@ def test_batches_above_label_folders(write, tmp_path):
 def test_an_mbox_whose_lines_end_in_cr(write):
     mbox = b"".join(SEPARATOR + mail_with("x", subject) for subject in "12")
     assert labels_in(write("a.mbox", mbox.replace(b"\n", b"\r"))) == [("1", None), ("2", None)]
+
+
+@pytest.mark.parametrize("declared", [b"; charset=gb2312", b""])
+def test_raw_headers_are_in_the_charset_of_the_body(declared):
+    subject, body = "发票", "本公司有多余的发票可以向外代开，欢迎来电咨询。"
+    raw = b"Subject: %s\nContent-Type: text/plain%s\n\n%s"
+    mail = parse_mail(raw % (subject.encode("gbk"), declared, body.encode("gbk")))
+    assert mail.document.text == f"{subject}\n{body}"

@@ -85,7 +85,7 @@ def _listing(name: str, options: ReadOptions) -> list[Source]:
 
 
 def _is_small(source: Source) -> bool:
-    return not source.is_pipe and os.path.getsize(source.name) <= SMALL_FILE_BYTES
+    return not source.is_pipe and source.size <= SMALL_FILE_BYTES
 
 
 def _in_processes(
@@ -173,7 +173,7 @@ def _groups(sources: list[Source]) -> list[list[Source]]:
             groups.append([])
             size = 0
         groups[-1].append(source)
-        size += os.path.getsize(source.name)
+        size += source.size
     return groups
 
 

@@ -69,7 +69,7 @@ def _vocabulary_words(corpus: Tokenized, shapes: bool) -> tuple[list[str], Ints]
     word that has one is forgotten, unless many documents hold it.
     """
     order = np.lexsort([corpus.tally(FIRST_PLACE), -corpus.tally(USES)])
-    words = np.array(corpus.book.words, object)[order]
+    words = np.array(corpus.words, object)[order]
     rare = np.flatnonzero((corpus.tally(DOCUMENTS)[order] < MANY_DOCUMENTS) & shapes)
     words[rare] = [shape_of(word) or word for word in words[rare].tolist()]
     symbols, book = np.empty(len(words), np.int32), WordBook()

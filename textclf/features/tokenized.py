@@ -22,6 +22,7 @@ class Tokenized:
     def __init__(self, settings: TermSettings) -> None:
         self.settings, self.book = settings, WordBook(settings.lowercase)
         self.documents = self.tokens = 0
+        self.words: list[str] = []  # Its own. The book may gain others later.
         self._tallies: Ints = np.zeros((0, 4), np.int64)  # For END, and then each word.
         self._spool, self._batches = Spool(), list[list[Callable[[], Numbers]]]()
 
@@ -37,7 +38,8 @@ class Tokenized:
         return TokenBatch.of(documents, self.settings, self.book)
 
     def add(self, batch: TokenBatch) -> None:
-        if len(self._tallies) <= (words := len(self.book.words)):
+        self.words += self.book.words[len(self.words) :]
+        if len(self._tallies) <= (words := len(self.words)):
             self._tallies = np.pad(self._tallies, [(0, 2 * words + 1 - len(self._tallies)), (0, 0)])
         texts, fields, names = batch.texts, batch.fields, batch.field_names
         parts = texts.symbols, fields.symbols, names
@@ -63,7 +65,7 @@ class Tokenized:
 
     def tally(self, what: int) -> Ints:
         """For each word: its USES in texts, the DOCUMENTS that hold it, or its FIRST_PLACE."""
-        return self._tallies[1 : len(self.book.words) + 1, what]
+        return self._tallies[1 : len(self.words) + 1, what]
 
 
 @Kernel

@@ -22,6 +22,7 @@ TAG = re.compile(
     re.I | re.S | re.X | re.A,
 )
 ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
+ADDRESS = re.compile(r"""\A\s*+href="[^"]*+"(?=\s|\Z)(?!\s*+=)""", re.I)
 TITLE, TITLE_END = re.compile("<title>", re.I), re.compile("</title", re.I)
 LONG_NUMBER = re.compile(r"&#0*+(\d{0,8})\d*+(?<=\d)")  # Python refuses one of 4,300 digits.
 MOST_STYLES, LONGEST_CSS = 5_000, 200_000  # Far above real mail. They bound the costliest work.
@@ -38,6 +39,7 @@ BLOCKS = TABLE_PARTS | _names(
     "p div li dd dt dl ul ol h1 h2 h3 h4 h5 h6 hr blockquote pre center option section article main"
     " header footer nav aside address form button fieldset figure figcaption details dialog"
 )
+LINE_ENDS = BLOCKS | {"br"}
 EMPTY = _names("br hr img meta link input area base col embed param source track wbr head")
 NEVER_SHOWN = _names("template datalist rp")
 FORMATTING = _names("a b big code em font i s small strike strong tt u")
@@ -59,21 +61,22 @@ def read_page(source: str) -> Page:
     css = " ".join(text for tag, text in raw_texts if tag and tag.lower() == "style")
     elements, (seen, hidden) = _Elements(Sheet(css[:LONGEST_CSS])), ([pieces[0]], [""])
     marks: list[tuple[str, int]] = []  # Where each link starts and ends, in `seen`.
+    start, end = elements.start, elements.end
     for raw_tag, raw, tag, attributes, text in zip(*[iter(pieces[1:])] * 5, strict=True):
         if tag:
-            was_shown, tag = not elements.look.is_gone, tag.lower()
-            if tag[0] == "/":
-                elements.end(tag := tag[1:])
-            else:
-                elements.start(tag, attributes)
-            if tag == "a":
-                marks.append((attributes, len(seen)))
-            if (tag in BLOCKS or tag == "br") and (was_shown or not elements.look.is_gone):
+            was_gone = elements.is_gone
+            if (tag := tag.lower())[0] == "/":
+                end(tag := tag[1:])
+            elif tag != "br":
+                start(tag, attributes)
+            if tag in LINE_ENDS and not (was_gone and elements.is_gone):
                 seen.append("\n")
+            elif tag == "a":
+                marks.append((attributes, len(seen)))
         elif raw_tag and raw_tag.lower() in ("textarea", "xmp"):
             text = raw + text
         if text:
-            if elements.is_seen or (text.isspace() and not elements.look.is_gone):
+            if elements.is_seen or (text.isspace() and not elements.is_gone):
                 seen.append(text)
             else:
                 hidden += text, " "
@@ -91,20 +94,16 @@ def link_hosts(source: str) -> list[str]:
 
 def _tidied(pieces: list[str]) -> str:
     text = "".join([_unescaped(piece) if "&" in piece else piece for piece in pieces])
-    return "\n".join(" ".join(words) for words in map(str.split, text.split("\n")) if words)
+    return "\n".join(map(" ".join, filter(None, map(str.split, text.split("\n")))))
 
 
 def _unescaped(text: str) -> str:
     return html.unescape(LONG_NUMBER.sub(r"&#0\1", text) if "&#" in text else text)
 
 
-class _Element(NamedTuple):
-    tag: str
-    names: frozenset[str]
-    look: Look
-    is_seen: bool
-    block: int  # Where on the stack the innermost block is, and the innermost table.
-    table: int
+# Its tag and its names for selectors; its look, and whether that is seen or gone; and where on the
+# stack the innermost block is, and the innermost table. A plain tuple is made much sooner.
+_Element = tuple[str, frozenset[str], Look, bool, bool, int, int]
 
 
 class _Elements:
@@ -112,56 +111,62 @@ class _Elements:
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._stack = [_Element("", frozenset(), Look(), True, 0, 0)]
+        self._stack: list[_Element] = [("", frozenset(), Look(), True, False, 0, 0)]
         self._places: dict[str, list[int]] = defaultdict(list)
         self._described: dict[tuple[str, str], Described] = {}
         self._names: Counter[str] = Counter()
-        self.look, self.is_seen = Look(), True
+        self.is_seen, self.is_gone = True, False
 
     def start(self, tag: str, attributes: str) -> None:
+        places, stack = self._places, self._stack
         for other in ENDS.get(tag, ()):
-            if self._places[other]:
+            if places[other]:
                 self.end(other, is_implied=True)
-        if self._places["p"] and tag in BLOCKS:
+        if (is_block := tag in BLOCKS) and places["p"]:
             self.end("p")
         if tag in EMPTY:
             return
-        parent, place = self._stack[-1], len(self._stack)
-        if (key := (tag, attributes)) not in self._described:
-            self._described[key] = _describe(tag, attributes * (len(self._described) < MOST_STYLES))
-        names, given, inline = self._described[key]
-        for rule in self._sheet.matching(names, self._names):
-            given += rule.declarations
-        cascade = given + inline
-        if len(cascade) > 1 or cascade[0][2] == "none":  # The first is its `display`.
-            self.look, self.is_seen = _styled(parent.look, cascade)
-        block, table = place if tag in BLOCKS else parent.block, parent.table
-        table = place if tag == "table" else table
-        self._stack.append(_Element._make((tag, names, self.look, self.is_seen, block, table)))
-        self._places[tag].append(place)
-        for name in names if self._sheet.has_ancestors else ():
-            self._names[name] += 1
+        (_, _, look, _, _, block, table), place = stack[-1], len(stack)
+        names, given, inline = self._described.get((tag, attributes)) or self._describe(
+            tag, attributes
+        )
+        if self._sheet.has_rules:
+            for rule in self._sheet.matching(names, self._names):
+                given += rule.declarations
+            if self._sheet.has_ancestors:
+                self._names.update(names)
+        if inline or len(given) > 1 or given[0][2] == "none":  # The first is its `display`.
+            look, self.is_seen, self.is_gone = _styled(look, given + inline)
+        block, table = place if is_block else block, place if tag == "table" else table
+        stack.append((tag, names, look, self.is_seen, self.is_gone, block, table))
+        places[tag].append(place)
+
+    def _describe(self, tag: str, attributes: str) -> "Described":
+        own = attributes if len(self._described) < MOST_STYLES else ""
+        own = ADDRESS.sub("href", own) if tag == "a" else own  # Else no two links would be alike.
+        described = (_remembered if len(own) < 1_000 else _describe)(tag, own)
+        return self._described.setdefault((tag, attributes), described)
 
     def end(self, tag: str, is_implied: bool = False) -> None:
         """As in a browser, no end tag reaches out of a table, nor a span's out of a block."""
         if not (places := self._places.get(tag)) or tag in ("body", "html"):
             return
-        top, place = self._stack[-1], places[-1]
+        stack, place = self._stack, places[-1]
         crosses = tag in TABLE_PARTS if is_implied else tag in BLOCKS or tag in FORMATTING
-        if place < (top.table if crosses else top.block):
+        if place < (stack[-1][6] if crosses else stack[-1][5]):
             return
-        while len(self._stack) > place:
-            element = self._stack.pop()
-            self._places[element.tag].pop()
-            for name in element.names if self._sheet.has_ancestors else ():
-                self._names[name] -= 1
-        self.look, self.is_seen = self._stack[-1][2:4]
+        while len(stack) > place:
+            element = stack.pop()
+            self._places[element[0]].pop()
+            if self._sheet.has_ancestors:
+                self._names.subtract(element[1])
+        self.is_seen, self.is_gone = stack[-1][3:5]
 
 
 @lru_cache(maxsize=1024)
-def _styled(parent: Look, cascade: tuple[Declaration, ...]) -> tuple[Look, bool]:
+def _styled(parent: Look, cascade: tuple[Declaration, ...]) -> tuple[Look, bool, bool]:
     look = parent.styled({name: value for _, name, value in sorted(cascade, key=itemgetter(0))})
-    return look, look.is_seen
+    return look, look.is_seen, look.is_gone
 
 
 Described = tuple[frozenset[str], tuple[Declaration, ...], tuple[Declaration, ...]]
@@ -178,6 +183,9 @@ def _describe(tag: str, attributes: str) -> Described:
     display = "none" if is_hidden else "block" if tag in ("body", "html") else display
     given = (False, "display", display), *declarations(_as_css(tag, found))
     return names, given, declarations(found.get("style", ""))
+
+
+_remembered = lru_cache(maxsize=8_192)(_describe)
 
 
 def _as_css(tag: str, found: dict[str, str]) -> str:

@@ -32,6 +32,7 @@ class Sheet:
             found = tuple({one[:2]: one for one in declarations(block)}.values())
             for selector in filter(SELECTOR.fullmatch, selectors.split(",") if found else ()):
                 self._add(selector, place, found)
+        self.has_rules = bool(self._rules)
 
     def _add(self, selector: str, place: int, found: tuple[Declaration, ...]) -> None:
         *outer, last = selector.replace(">", " ").split() or ["?"]
@@ -45,7 +46,7 @@ class Sheet:
 
     def matching(self, names: Collection[str], open_names: Mapping[str, int]) -> list[Rule]:
         """The rules for an element with these names, weakest first."""
-        if not self._rules or self._steps > MOST_STEPS:
+        if self._steps > MOST_STEPS:
             return []
         rules = [rule for name in names for rule in self._rules.get(name, ())]
         self._steps += sum(len(r.own) + len(r.above) + len(r.declarations) for r in rules)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import IO, TYPE_CHECKING, cast
 
 from textclf.document import notes
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
-@dataclass(slots=True)
+@dataclass
 class Source:
     """One file to read."""
 
@@ -34,6 +34,10 @@ class Source:
     inside: Parts = ()  # For an archive: the part of it that the user named.
     expansion: Expansion | None = None  # Set for a member of an archive.
     is_pipe: bool = False
+
+    @cached_property
+    def size(self) -> int:
+        return os.path.getsize(self.name)
 
 
 def sources_at(name: str, need_labels: bool, outputs: Iterable[str] = ()) -> Iterator[Source]:

@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from typing import IO
 
 import webencodings
@@ -14,15 +15,16 @@ from textclf import limits
 from textclf.errors import TextclfError
 
 CHUNK_BYTES = 1 << 18
+MAIL_SAMPLE_BYTES = 1_024
 # Where Python's codec is narrower than WHATWG's, or WHATWG leaves out one that mail uses.
 CODECS = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "us-ascii": None, "replacement": None}
 CODECS |= {name: name for name in ("utf-7", "iso-2022-kr", "hz-gb-2312")}
 CR_ENDS_FIRST_LINE = re.compile(rb"[^\r\n]*+\r++[^\n]")
 
 
-def to_text(data: bytes, declared: str = "") -> str:
-    """Decode a whole document. `declared` is the charset that a mail claims."""
-    return data.decode(codec_named(declared) or encoding_of(data), "replace")
+def to_text(data: bytes) -> str:
+    """Decode a whole document."""
+    return data.decode(encoding_of(data), "replace")
 
 
 @lru_cache(maxsize=256)
@@ -32,19 +34,25 @@ def codec_named(label: str) -> str | None:
     return CODECS.get(known.name, known.codec_info.name)
 
 
-def encoding_of(data: bytes) -> str:
-    if _is_utf8(data):
+def encoding_of(data: bytes, is_mail: bool = False) -> str:
+    """Mail is in a charset that mail programs know, and those few are told apart much sooner."""
+    if is_utf8(data):
         return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     import chardet
 
-    found = chardet.detect(data, max_bytes=CHUNK_BYTES * 2, prefer_superset=True)
+    era = chardet.EncodingEra.MODERN_WEB if is_mail else chardet.EncodingEra.ALL
+    if is_mail and b"\0" not in data:  # Its time goes by the line, and ASCII lines tell it nothing.
+        data = b"\n".join(filterfalse(bytes.isascii, data.split(b"\n")))[:MAIL_SAMPLE_BYTES] or data
+    found = chardet.detect(data, encoding_era=era, max_bytes=CHUNK_BYTES * 2, prefer_superset=True)
     return found["encoding"] or "cp1252"
 
 
-def _is_utf8(data: bytes) -> bool:
+def is_utf8(data: bytes) -> bool:
     """True also when a few bytes are damaged, as where an export cut a character in two."""
     if b"\0" in data[:2] or (b"\x1b" in data and b"\x1b$B" in data):
         return False  # UTF-16 and ISO-2022-JP can pass for it.
+    if data.isascii():
+        return True
     text = data.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - data.count(b"\xef\xbf\xbd") if "\ufffd" in text else 0
     return 4 * damaged <= len(data) - len(text)  # Which counts the later bytes of sound characters.
@@ -104,6 +112,6 @@ def _as_utf8(stream: IO[bytes]) -> Iterator[bytes]:
 
 def _refuse_mixture(lines: list[bytes]) -> None:
     """Any one encoding would garble some of the lines."""
-    are_utf8 = [_is_utf8(line) for line in lines if not line.isascii()]
+    are_utf8 = [is_utf8(line) for line in lines if not line.isascii()]
     if 2 * sum(are_utf8) >= len(are_utf8) > 0:
         raise TextclfError("It mixes UTF-8 with another encoding. Save all of it as UTF-8.")

@@ -87,7 +87,8 @@ def _fit(
     unseen: Rows,
     trace: bool,
 ) -> Fit:
-    corpus, batch = counted.corpus, Batch(counted.corpus.documents.take(held_out.tolist()))
+    corpus = counted.corpus
+    batch = Batch(corpus.documents.take(held_out.tolist()), book=corpus.survey.tokens.book)
     batch.shared(counted.vocabulary, lambda: unseen)
     weighting, log_ratios = _weighting(counted, recipe, weights, document_counts)
     task = Task(corpus, recipe, counted.counts.through(weighting.apply), weights)

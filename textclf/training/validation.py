@@ -45,7 +45,7 @@ class Validation:
     @cached_property
     def calibration(self) -> Calibration:
         models = [([*one.blocks, *one.others], one.batch) for one in self.fits]
-        known = np.concatenate([blocks_know(*one) for one in models]) > 0
+        known = np.concatenate([*in_threads(lambda one: blocks_know(*one), models)]) > 0
         scores = np.concatenate([block_scores(*one) for one in models], axis=1)[:, known]
         weights = document_weights(self.corpus, self.recipe)[self.rows]
         # Naive Bayes shares the first block's weight. Fitted apart, it is overrated: held-out

@@ -1,15 +1,19 @@
 """A raw mail to its subject, visible body and headers, however broken it is."""
 
+import codecs
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple, cast
 
 from textclf import limits
 from textclf.document import TANGLED, Document
 from textclf.markup import link_hosts, read_page
 from textclf.markup.page import Page
-from textclf.readers.decoding import codec_named, to_text
+from textclf.readers.decoding import codec_named, encoding_of, is_utf8
 from textclf.readers.mail import parts
 from textclf.readers.mail.parts import Budget, Part, Tangled
 from textclf.readers.mail.signs import signs
@@ -51,8 +55,9 @@ def parse_mail(raw: bytes, name: str = "-") -> Mail:
     except Tangled as limit:
         walk = _Walk(Budget(len(raw)), str(limit))
         text = walk.loose_text(typed + b"\n" + body)
-    subject, headers = _subject_and_headers(fields)
-    text = f"{subject}{to_text(b''.join(STRAY_LINE.findall(head)))}\n{text}".strip()
+    subject, headers = _subject_and_headers(fields, walk.codec)
+    stray = _header_text(b"".join(STRAY_LINE.findall(head)), walk.codec)
+    text = f"{subject}{stray}\n{text}".strip()
     if len(text) > (most := limits.DOCUMENT_BYTES) or len(raw) > limits.MESSAGE_BYTES:
         past_limit = f"{limits.MESSAGE_BYTES >> 20} MiB for a message and {most >> 20} for its text"
         text = text if len(text) <= most else text[: most // 2] + text[-most // 2 :]
@@ -77,17 +82,26 @@ def _with_plain_line_ends(raw: bytes) -> bytes:
 
 
 def _kept_fields(head: bytes) -> list[tuple[bytes, bytes]]:
-    seen: Counter[bytes] = Counter()
-    kept = []
-    for match in KEPT_FIELD.finditer(head):
-        seen[name := match[1].lower()] += 1
-        if seen[name] <= KEPT_OF_EACH:
-            kept.append((name, match[2]))
-    return kept
+    found = [(name.lower(), value) for name, value in KEPT_FIELD.findall(head)]
+    if len(found) <= KEPT_OF_EACH:
+        return found
+    counters: dict[bytes, Iterator[int]] = defaultdict(count)
+    return [field for field in found if next(counters[field[0]]) < KEPT_OF_EACH]
 
 
-def _subject_and_headers(fields: list[tuple[bytes, bytes]]) -> tuple[str, list[tuple[str, str]]]:
-    values = to_text(b"\n".join(value.replace(b"\n", b"") for _, value in fields)).split("\n")
+def _header_text(data: bytes, body_codec: str) -> str:
+    """Raw bytes in headers are in the body's charset, unless programs claim that one by default."""
+    if not body_codec.startswith(("utf", "cp1252")) and not is_utf8(data):
+        with suppress(UnicodeError):
+            return data.decode(body_codec)
+    return data.decode(encoding_of(data, is_mail=True), "replace")
+
+
+def _subject_and_headers(
+    fields: list[tuple[bytes, bytes]], codec: str
+) -> tuple[str, list[tuple[str, str]]]:
+    unfolded = b"\n".join([value.replace(b"\n", b"") for _, value in fields])
+    values = _header_text(unfolded, codec).split("\n")
     subjects, headers = [], []
     for (name, _), value in zip(fields, values, strict=False):
         if name == b"subject":
@@ -109,6 +123,7 @@ class _Walk:
     pages: list[Page] = field(default_factory=list)
     attached: list[Part] = field(default_factory=list)
     detections: int = 0
+    codec: str = "utf-8"  # Of the latest text.
 
     def text(self, part: Part) -> str:
         if part.depth:
@@ -173,6 +188,9 @@ class _Walk:
         return page.seen
 
     def _decoded(self, data: bytes, charset: str = "") -> str:
-        self.detections += not codec_named(charset) and (not data.isascii() or b"\x1b" in data)
-        is_spent = self.detections > MOST_DETECTIONS and not codec_named(charset)
-        return to_text(data, "utf-8" if is_spent else charset)
+        if not (codec := codec_named(charset)):
+            self.detections += not data.isascii() or b"\x1b" in data
+            is_spent = self.detections > MOST_DETECTIONS
+            codec = "utf-8" if is_spent else codecs.lookup(encoding_of(data, is_mail=True)).name
+        self.codec = codec
+        return data.decode(codec, "replace")

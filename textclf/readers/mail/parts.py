@@ -4,16 +4,18 @@ import binascii
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from email import errors, header, utils
 from email.feedparser import BytesFeedParser
 from email.message import Message
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from textclf import limits
-from textclf.readers.decoding import codec_named, to_text
+from textclf.readers.decoding import codec_named
 
 ENCLOSED = ("message/rfc822", "message/global", "message/news")
 FREE_STEPS = 1_500_000  # A step is one line tested against one boundary: about 0.2 microseconds.
+USUAL_HEAD_BYTES = 300
 ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]*+\?[bBqQ]\?[^?]*+\?=(?:\s*+(?==\?))?){1,200}+")
 FULL_LINE = re.compile(rb"^[A-Za-z0-9+/]{40,}+=*+$", re.M)
 FOOTER = re.compile(rb"^[ \t]*+(?:[-_*]{2}|.{0,80}?\b[a-z]{2,}+ [a-z]{2,}+\b)|(?<==) ", re.M)
@@ -45,6 +47,7 @@ class Part(Message):
     def __init__(self, budget: Budget, depth: int, **options: None) -> None:
         super().__init__()
         self.budget, self.depth = budget, depth
+        self._parameters: dict[tuple[str, str], str] = {}
 
     def set_raw(self, name: str, value: str) -> None:
         name, value = name.lower(), value.replace("\n", "").strip()
@@ -80,8 +83,12 @@ class Part(Message):
         return self.parameter("boundary").strip() or None
 
     def parameter(self, name: str, field: str = "content-type") -> str:
-        if name not in self.fields.get(field, "").lower():
-            return ""
+        if (name, field) not in self._parameters:
+            is_there = name in self.fields.get(field, "").lower()
+            self._parameters[name, field] = self._parsed(name, field) if is_there else ""
+        return self._parameters[name, field]
+
+    def _parsed(self, name: str, field: str) -> str:
         with suppress(TypeError, ValueError):  # As when it is given both whole and in pieces.
             value = self.get_param(name, "", field)
             return utils.unquote(value[2] if isinstance(value, tuple) else value)
@@ -112,9 +119,15 @@ def with_body(head: bytes, body: bytes, budget: Budget) -> Part:
     """Most mail has one part, whose lines the parser need not look at."""
     if re.search(rb"multipart|message", head, re.I):
         return parse(head + b"\n" + body, budget)
-    part = parse(head, budget)
+    part = copy(_usual_head(head)) if len(head) < USUAL_HEAD_BYTES else parse(head, budget)
+    part.defects = []
     part.set_payload(body.decode("ascii", "surrogateescape"))
     return part
+
+
+@lru_cache(maxsize=256)
+def _usual_head(head: bytes) -> Part:
+    return parse(head, Budget(0))
 
 
 def loose_parts(body: bytes) -> Iterator[Part | bytes]:
@@ -140,13 +153,13 @@ def decode_header(value: str) -> str:
 def _decode_words(run: re.Match[str]) -> str:
     with suppress(errors.HeaderParseError):
         pieces = ((data, name or "") for data, name in header.decode_header(run[0]))
-        return "".join(to_text(data, _or_utf8(name.partition("*")[0])) for data, name in pieces)
+        return "".join(data.decode(_or_utf8(name), "replace") for data, name in pieces)
     return run[0]
 
 
 def _or_utf8(charset: str) -> str:
     """A few bytes are too few to detect anything from."""
-    return charset if codec_named(charset) else "utf-8"
+    return codec_named(charset.partition("*")[0]) or "utf-8"
 
 
 def _mended_base64(data: bytes) -> bytes:

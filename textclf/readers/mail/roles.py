@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 INBOX, JUNK, KEPT = "inbox", "junk", "other mail"
 LEFT_OUT = "sent mail", "drafts", "trash"  # Never received, or of unknown worth.
@@ -37,6 +38,8 @@ IMAP_UTF7 = re.compile(r"&([A-Za-z0-9+,]+)-")
 
 def readable(name: str) -> str:
     """IMAP servers spell folders in a form of UTF-7: `Entw&APw-rfe`."""
+    if name.isascii() and "&" not in name:
+        return name
     name = IMAP_UTF7.sub(
         lambda run: f"+{run[1].replace(',', '/')}-".encode().decode("utf-7", "replace"), name
     )
@@ -46,8 +49,13 @@ def readable(name: str) -> str:
 def role_of(names: Iterable[str]) -> tuple[str, str]:
     """The role of a folder's path or of a message's labels, and the name that decides it."""
     names = list(names)
-    for role, pattern in NAMES.items():
-        for name in names:  # Thunderbird calls a second Sent folder Sent-1.
-            if re.fullmatch(rf"(?:{pattern})(?:-\d)?", name, re.I):
-                return role, name
+    for role, pattern in _patterns():
+        for name in filter(pattern.fullmatch, names):
+            return role, name
     return KEPT, names[0] if names else ""
+
+
+@cache
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
+    """Thunderbird calls a second Sent folder Sent-1."""
+    return [(role, re.compile(rf"(?:{names})(?:-\d)?", re.I)) for role, names in NAMES.items()]
