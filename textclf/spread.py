@@ -122,9 +122,9 @@ def _batches_on_cluster(
 ) -> Iterator[Verdicts]:
     with connect(address) as client:
         judge = partial(client.submit, _judge_packed, _sent(client, model), pure=False)
-        waiting = deque[list[Document]]()
+        waiting = deque[Sequence[Document]]()
 
-        def submit(batch: list[Document]) -> Any:
+        def submit(batch: Sequence[Document]) -> Any:
             waiting.append(batch)
             return judge(pickle.dumps([*map(bare, batch)]))
 

@@ -2,13 +2,17 @@
 
 Starting Numba takes half a second, or several with no cache, which one mail should not pay.
 So that both ways give the same bits, a kernel does its arithmetic in int64 or float64 without
-overflow (`1.0 * x` widens a float32), allocates nothing, and only indexes, slices and takes the
-`len` of its arrays.
+overflow (`1.0 * x` widens a float32; a product may overflow if it is masked), allocates nothing,
+and only indexes, slices and takes the `len` of its arrays.
 """
 
+import glob
+import os
 import pickle
 import threading
 from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -17,7 +21,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Python runs about this many loop steps in the time that Numba takes to start.
-INTERPRETED_STEPS = 1_000_000
+INTERPRETED_STEPS = 1_500_000
+COMPILING_COST = 6  # Times that, for kernels that are not in its cache yet.
 
 
 class Kernel(Generic[P, R]):
@@ -35,13 +40,25 @@ class Kernel(Generic[P, R]):
     @staticmethod
     def prefer_compiled() -> None:
         """For a process that knows it has a lot of work ahead."""
-        Kernel.steps_so_far = INTERPRETED_STEPS
+        Kernel.steps_so_far = INTERPRETED_STEPS * COMPILING_COST
 
     def sized(self, steps: int) -> Callable[P, R]:
         """The quicker way to run a call that takes about `steps` loop steps."""
         Kernel.steps_so_far += int(steps)
-        small = Kernel.steps_so_far < INTERPRETED_STEPS
-        return cast(Callable[P, R], self._interpreted if small else self._compiled)
+        cost = Kernel.steps_so_far / INTERPRETED_STEPS
+        is_small = cost < 1 or (cost < COMPILING_COST and not self._is_cached)
+        return cast(Callable[P, R], self._interpreted if is_small else self._compiled)
+
+    @cached_property
+    def _is_cached(self) -> bool:
+        """Found without importing Numba. A wrong answer costs only time."""
+        source = Path(self._function.__code__.co_filename)
+        index = f"{source.stem}.{self._function.__name__}-*.nbi"
+        users = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "numba")
+        chosen = os.environ.get("NUMBA_CACHE_DIR")
+        if not chosen and glob.glob(index, root_dir=source.parent / "__pycache__"):
+            return True
+        return bool(glob.glob(f"{source.parent.name}_*/{index}", root_dir=chosen or users))
 
     def _interpreted(self, *arguments: Any) -> R:
         return self._function(*_as_views(arguments))
@@ -67,7 +84,7 @@ class Kernel(Generic[P, R]):
             from numba.extending import register_jitable
 
             for helper in set(self._helpers) - Kernel._registered:
-                Kernel._registered.add(register_jitable(helper))
+                Kernel._registered.add(register_jitable(forceinline=True, _nrt=False)(helper))
             try:
                 self._dispatcher = self._jit(cache=True)
             except RuntimeError:  # No writable cache folder. A shared one would not be safe.
@@ -76,7 +93,8 @@ class Kernel(Generic[P, R]):
     def _jit(self, cache: bool) -> Any:
         import numba
 
-        return numba.njit(self._function, nogil=True, cache=cache)
+        # Kernels allocate nothing, so they need no reference counts, which cost on every slice.
+        return numba.njit(self._function, nogil=True, cache=cache, _nrt=False)
 
 
 def _as_views(argument: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from textclf.core.rows import Bools, Ints, Rows
-from textclf.document import Document, as_document, check_collection
+from textclf.document import Document, PlainTexts, as_document, check_collection
 from textclf.features.matches import Matches
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch
 from textclf.features.vocabulary import Vocabulary
@@ -23,8 +23,24 @@ BATCH_CHARACTERS = 2 << 20
 BATCH_DOCUMENTS = 4_096
 
 
-def batches(items: Iterable[object]) -> Iterator[list[Document]]:
+def batches(items: Iterable[object]) -> Iterator[Sequence[Document]]:
     check_collection(items)
+    listed = items.tolist() if hasattr(items, "tolist") else items
+    if isinstance(listed, list) and set(map(type, listed)) == {str}:
+        return _slices(listed)
+    return _gathered(listed)
+
+
+def _slices(texts: list[str]) -> Iterator[PlainTexts]:
+    ends, start = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum(), 0
+    while start < len(texts):
+        full = int(np.searchsorted(ends, ends[start] + BATCH_CHARACTERS, "right"))
+        stop = min(full, start + BATCH_DOCUMENTS)
+        yield PlainTexts(texts[start:stop], start + 1)
+        start = stop
+
+
+def _gathered(items: Iterable[object]) -> Iterator[list[Document]]:
     batch, size = [], 0
     for number, item in enumerate(items, 1):
         document = item if isinstance(item, Document) else as_document(item, number)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,9 @@ class Scan(NamedTuple):
 def as_utf8(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """The texts' bytes, end to end, and where each text's are."""
     parts = [text.encode("utf-8", "surrogatepass") for text in texts]
-    return np.frombuffer(bytearray().join(parts), np.uint8), np.cumsum([0, *map(len, parts)])
+    return np.frombuffer(bytearray().join(parts), np.uint8), np.fromiter(
+        chain([0], map(len, parts)), np.int64
+    ).cumsum()
 
 
 def scan(texts: Sequence[str], addresses: int = 0) -> Scan:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textclf.core.rows import Ints
-from textclf.document import Document
+from textclf.document import Document, PlainTexts, texts_of
 from textclf.features.characters import code_points
 from textclf.features.scopes import scopes
 from textclf.features.shapes import is_shape
@@ -49,16 +49,17 @@ class TokenBatch:
         book: WordBook,
         spans: bool = False,
     ) -> "TokenBatch":
-        headers = [(document.headers or ()) if settings.headers else () for document in documents]
+        has_headers = settings.headers and not isinstance(documents, PlainTexts)
+        headers = [one.headers or () for one in documents] if has_headers else [()] * len(documents)
         fields = list(chain.from_iterable(headers))
-        texts = [*(document.text for document in documents), *map(itemgetter(1), fields)]
+        texts = [*texts_of(documents), *map(itemgetter(1), fields)]
         tokens = tokenize(texts, book, settings.stop_words, spans, len(documents) * settings.shapes)
         return cls(
             book,
             tokens.sequences.part(0, len(documents)),
             tokens.sequences.part(len(documents), len(texts)),
             book.number([*map(itemgetter(0), fields)]),
-            np.cumsum([0, *map(len, headers)]),
+            np.fromiter(chain([0], map(len, headers)), np.int64).cumsum(),
             tokens.spans[: tokens.sequences.bounds[len(documents)]],
         )
 

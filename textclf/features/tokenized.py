@@ -1,6 +1,6 @@
 """A whole corpus as tokens, which finding a vocabulary and counting in it both read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Tokenized:
             whole.add(batch)
         return whole
 
-    def tokenize(self, documents: list[Document]) -> TokenBatch:
+    def tokenize(self, documents: Sequence[Document]) -> TokenBatch:
         """On any thread. Then `add` the results in order."""
         return TokenBatch.of(documents, self.settings, self.book)
 

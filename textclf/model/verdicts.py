@@ -10,7 +10,7 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats
 from textclf.core.targets import Targets
-from textclf.document import Document
+from textclf.document import Document, texts_of
 from textclf.model.decision import Decision
 
 UNSURE = "unsure"
@@ -83,7 +83,10 @@ class Verdicts:
             answers = [self.labels[choice] for choice in self.choices.tolist()]
         for row in np.flatnonzero(self.unsure).tolist():
             answers[row] = UNSURE
-        return [None if d.is_blank else one for d, one in zip(self.documents, answers, strict=True)]
+        for row, text in enumerate(texts_of(self.documents)):
+            if (not text or text.isspace()) and self.documents[row].is_blank:
+                answers[row] = None
+        return answers
 
     def predictions(self) -> Iterator[Prediction]:
         shares = (dict(zip(self.labels, row, strict=True)) for row in self.probabilities.tolist())

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -144,7 +144,7 @@ class Profile:
         rows = [(digest_of(document),) for document in documents]
         return self._change("DELETE FROM lessons WHERE digest = ?", rows)
 
-    def _lessons(self, documents: list[Document]) -> Iterator[tuple[object, ...]]:
+    def _lessons(self, documents: Sequence[Document]) -> Iterator[tuple[object, ...]]:
         base, judged = self.base, self.base.as_judged(documents)
         scores = (base.logits(judged) - base.calibration.offsets) / base.calibration.weights[0]
         for document, part, row in zip(documents, judged.documents, scores, strict=True):

@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import filterfalse
 from typing import IO
 
 import webencodings
@@ -15,7 +14,7 @@ from textclf import limits
 from textclf.errors import TextclfError
 
 CHUNK_BYTES = 1 << 18
-MAIL_SAMPLE_BYTES = 1_024
+MAIL_SAMPLE_BYTES = 4_096
 # Where Python's codec is narrower than WHATWG's, or WHATWG leaves out one that mail uses.
 CODECS = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "us-ascii": None, "replacement": None}
 CODECS |= {name: name for name in ("utf-7", "iso-2022-kr", "hz-gb-2312")}
@@ -41,9 +40,10 @@ def encoding_of(data: bytes, is_mail: bool = False) -> str:
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB if is_mail else chardet.EncodingEra.ALL
-    if is_mail and b"\0" not in data:  # Its time goes by the line, and ASCII lines tell it nothing.
-        data = b"\n".join(filterfalse(bytes.isascii, data.split(b"\n")))[:MAIL_SAMPLE_BYTES] or data
-    found = chardet.detect(data, encoding_era=era, max_bytes=CHUNK_BYTES * 2, prefer_superset=True)
+    if is_mail and b"\0" not in data:  # Lines of ASCII take time, and tell it nothing.
+        data = b"\n".join([line for line in data.split(b"\n") if not line.isascii()]) or data
+    sample = MAIL_SAMPLE_BYTES if is_mail else 2 * CHUNK_BYTES
+    found = chardet.detect(data, encoding_era=era, max_bytes=sample, prefer_superset=True)
     return found["encoding"] or "cp1252"
 
 

@@ -1,7 +1,7 @@
 """All that training needs of the texts, from one pass over them."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
     def of(cls, documents: Iterable[Document]) -> "Survey":
         tokens, parts = Tokenized(TermSettings(headers=True, shapes=True)), []
 
-        def look_at(batch: list[Document]) -> tuple[TokenBatch, tuple[Numbers, ...]]:
+        def look_at(batch: Sequence[Document]) -> tuple[TokenBatch, tuple[Numbers, ...]]:
             has_text = np.array([not document.is_blank for document in batch], np.bool_)
             return tokens.tokenize(batch), (has_text, *copies.signatures(batch))
 
