@@ -70,7 +70,8 @@ def _tidied(word: str, cased: Callable[[str], str]) -> str:
     longest = LONGEST_RUN if not word[0].isalnum() and is_punctuation(word[0]) else LONGEST_WORD
     if word.isascii():
         return cased(word[:longest])
-    word = undisguised(word.translate(PLAIN)[:longest])
+    word = word.translate(PLAIN)[:longest]
+    word = undisguised(word) if len(word) > 1 else word
     return cased(unicodedata.normalize("NFKC", cased(word)).replace(" ", ""))
 
 

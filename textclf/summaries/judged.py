@@ -3,16 +3,15 @@
 import html
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints
 from textclf.core.targets import as_flags
-from textclf.document import Document
+from textclf.document import Document, PlainTexts
 from textclf.features.batches import Batch, batches
 from textclf.features.sentences import sentence_spans
-from textclf.features.sequences import TokenBatch
+from textclf.features.wordbook import WordBook
 from textclf.model import Model
 from textclf.parallel import in_threads
 
@@ -37,7 +36,8 @@ class Judged:
 
     @classmethod
     def of(cls, model: Model, documents: Iterable[Document]) -> "Judged":
-        parts = list(in_threads(partial(_judge, model), batches(documents))) or [_judge(model, [])]
+        parts = list(in_threads(lambda some: judged_batch(model, some)[0], batches(documents)))
+        parts = parts or [judged_batch(model, [])[0]]
         numbers: dict[str, int] = {}
         symbols, owners, start = [], [], 0
         for part in parts:
@@ -62,30 +62,33 @@ class Judged:
         return np.asarray(self.leans[:, label] & self.flags[self.owners, label])
 
 
-def _judge(model: Model, documents: Sequence[Document]) -> Judged:
-    verdicts, labels = model.judge(documents), len(model.labels)
+def judged_batch(
+    model: Model, documents: Sequence[Document], book: WordBook | None = None
+) -> tuple[Judged, Batch]:
+    """With the batch of their sentences."""
+    verdicts, labels = model.judge(documents, book), len(model.labels)
     has_text = np.array([not document.is_blank for document in documents], np.bool_)
     flags = as_flags(verdicts.choices, labels) & (has_text & ~verdicts.unsure)[:, None]
     split = [*map(_sentences, documents)]
     sentences = [sentence for some in split for sentence in some]
-    batch = Batch([Document("", sentence) for sentence in sentences])
+    batch = Batch(PlainTexts(sentences, 1), book=book)
     own = model.judge_batch(batch.documents, batch)
     # One sentence seldom reaches a threshold that was set for a whole document.
     leans = own.choices if model.decision.several else as_flags(own.logits.argmax(axis=1), labels)
-    tokens: TokenBatch = batch.tokens()
-    return Judged(
-        *(
-            list(documents),
-            flags,
-            verdicts.unsure & has_text,
-            ~has_text,
-            verdicts.confidences,
-            sentences,
-        ),
-        np.repeat(np.arange(len(split)), np.array([*map(len, split)], int)),
-        *(leans & own.known[:, None], own.probabilities.max(axis=1)),
-        *(tokens.book.words, tokens.texts.symbols),
+    judged = Judged(
+        documents=list(documents),
+        flags=flags,
+        unsure=verdicts.unsure & has_text,
+        empty=~has_text,
+        confidences=verdicts.confidences,
+        sentences=sentences,
+        owners=np.repeat(np.arange(len(split)), np.array([*map(len, split)], int)),
+        leans=leans & own.known[:, None],
+        strengths=own.probabilities.max(axis=1),
+        words=batch.book.words,
+        symbols=batch.tokens().texts.symbols,
     )
+    return judged, batch
 
 
 def _sentences(document: Document) -> list[str]:

@@ -1,5 +1,6 @@
 """Choosing whole sentences to quote: typical of a theme, and unlike each other."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,12 @@ READABLE_BYTES = 30, 180
 TOO_ALIKE = 0.3  # The share of their words that two sentences have in common.
 
 
-def by_fitness(judged: Judged, rows: Ints, typicality: Floats | float = 1.0) -> Ints:
-    """Those that the model is sure of, and of a length to read, come first."""
-    sizes = np.array(
-        [len(judged.sentences[row].encode("utf-8", "replace")) for row in rows.tolist()]
-    )
+def fitness(sentences: Iterable[str], strengths: Floats) -> Floats:
+    """Highest for those that the model is sure of, and of a length to read."""
+    sizes = np.array([len(sentence.encode("utf-8", "replace")) for sentence in sentences])
     low, high = READABLE_BYTES
-    readable = np.minimum(np.minimum(sizes / low, high / sizes), 1) ** 2
-    return rows[np.argsort(-readable * judged.strengths[rows] * typicality, kind="stable")]
+    fit: Floats = np.minimum(np.minimum(sizes / low, high / sizes), 1) ** 2 * strengths
+    return fit
 
 
 def quotes(judged: Judged, matrix: Any, rows: Ints) -> list[Quote]:
@@ -29,7 +28,8 @@ def quotes(judged: Judged, matrix: Any, rows: Ints) -> list[Quote]:
     own = matrix[rows]
     shared = own @ np.log(np.maximum(own.sum(axis=0), 1)) / (2 + own.sum(axis=1))
     chosen: dict[int, tuple[set[int], Quote]] = {}
-    for row in by_fitness(judged, rows, 0.1 + shared).tolist():
+    fit = fitness(map(judged.sentences.__getitem__, rows), judged.strengths[rows]) * (0.1 + shared)
+    for row in rows[np.argsort(-fit, kind="stable")].tolist():
         words = set(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist())
         if all(
             len(words & other) - 1 < TOO_ALIKE * len(words | other) and words != other
