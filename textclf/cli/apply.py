@@ -1,7 +1,7 @@
 """The commands that read input or apply a model, and never import scikit-learn."""
 
 import sys
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -40,8 +40,11 @@ sentences_option = click.option("--sentences", is_flag=True, help="Judge each se
 def read(inputs: Inputs, form: str) -> None:
     """Show what textclf sees in INPUT."""
     from textclf.labels import label_text, unify_spellings
+    from textclf.training.shelved import Shelved
 
-    documents = unify_spellings(list(inputs.documents()))
+    documents = Shelved()  # Only the last shows how each label is usually spelled.
+    deque(documents.filling(inputs.documents(), are_held=False), 0)
+    unify_spellings(documents.covers)
     if form == "jsonl":
         show(json_text({"id": d.id, "label": d.label, "text": d.text}) for d in documents)
     else:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from operator import call
 
 # Control codes but for tab and newline; marks that reorder or break a line; lone surrogates.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -16,7 +17,10 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, width: int = 1_000) -> str:
-    line = printable(" ".join(text[: 4 * width].split()))
+    line = text[: 4 * width]
+    if not line.isprintable() or "  " in line:  # Else its only white space is single spaces.
+        line = printable(" ".join(line.split()))
+    line = line.strip(" ")
     return line if len(line) <= width and len(text) <= 4 * width else line[: width - 3] + "..."
 
 
@@ -30,17 +34,20 @@ def json_text(value: object, indent: int | None = None) -> str:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], sample: int = 500) -> Iterator[str]:
     """Lines of a table, with numbers to the right. The first rows set the widths."""
-    cleaned = ([one_line(cell) for cell in row] for row in rows)
+    cleaned = ([*map(one_line, row)] for row in rows)
     first = [row for _, row in zip(range(sample), cleaned, strict=False)]
     names = [one_line(name) for name in header]
     widths = [max(map(_width, column)) for column in zip(names, *first, strict=True)]
     columns = list(zip(*first, strict=True)) or [("text",)] * len(names)
     right = [all(NUMERIC.fullmatch(cell) for cell in column if cell) for column in columns]
 
+    justify = [str.rjust if flush else str.ljust for flush in right]
+
     def line(cells: Sequence[str]) -> str:
-        gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
-        aligned = zip(cells, gaps, right, strict=True)
-        return "  ".join(gap + c if flush else c + gap for c, gap, flush in aligned).rstrip()
+        own = widths
+        if not "".join(cells).isascii():
+            own = [width + len(c) - _width(c) for c, width in zip(cells, widths, strict=True)]
+        return "  ".join(map(call, justify, cells, own)).rstrip()
 
     if any(names):
         yield line(names)
