@@ -338,3 +338,8 @@ def test_merged_label_cells_label_each_row(tmp_path):
 def test_what_would_be_misread_is_refused(write, content, message):
     with pytest.raises(TextclfError, match=message):
         textclf.read(write("a.csv", content))
+
+
+def test_a_quoted_escape_sequence_does_not_make_utf8_japanese(write):
+    rows = ["see \x1b$B$3$s\x1b(B here,a", *["plain words,b"] * 30_000, "café crème,a"]
+    assert pairs(write("a.csv", "\n".join(["text,label", *rows])))[-1] == ("café crème", "a")

@@ -49,10 +49,10 @@ def encoding_of(data: bytes, is_mail: bool = False) -> str:
 
 def is_utf8(data: bytes) -> bool:
     """True also when a few bytes are damaged, as where an export cut a character in two."""
-    if b"\0" in data[:2] or (b"\x1b" in data and b"\x1b$B" in data):
-        return False  # UTF-16 and ISO-2022-JP can pass for it.
+    if b"\0" in data[:2]:  # UTF-16 can pass for it, and so can ISO-2022-JP.
+        return False
     if data.isascii():
-        return True
+        return b"\x1b" not in data or b"\x1b$B" not in data
     text = data.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - data.count(b"\xef\xbf\xbd") if "\ufffd" in text else 0
     return 4 * damaged <= len(data) - len(text)  # Which counts the later bytes of sound characters.
@@ -91,6 +91,10 @@ class Lines:
     def give_back(self, end_of_block: bytes) -> None:
         self._rest = end_of_block + self._rest
 
+    def unsplit(self) -> None:
+        self.give_back("".join(self.waiting).encode())
+        self.waiting.clear()
+
     def split(self, block: bytes) -> bool:
         self.waiting += io.StringIO(block.decode("utf-8", "replace"), self._newline)
         return bool(block)
@@ -99,6 +103,8 @@ class Lines:
 def _as_utf8(stream: IO[bytes]) -> Iterator[bytes]:
     encoding, decoder = "utf-8", None
     while chunk := stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES):
+        if "2022" in encoding and not chunk.isascii():  # It has no such bytes, so was only quoted.
+            encoding, decoder = "utf-8", None
         # The first byte that tells encodings apart may come late in the file.
         if encoding == "utf-8" and (encoding := encoding_of(chunk)) == "utf-8-sig":
             chunk = chunk.removeprefix(codecs.BOM_UTF8)

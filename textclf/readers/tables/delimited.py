@@ -111,6 +111,7 @@ class _Parser:
         """Up to the first that is not valid, and that one's first line."""
         (separator, width, spaced, _), taken = self.dialect, self.taken
         reader = csv.reader(self._feed(), delimiter=separator, skipinitialspace=spaced, strict=True)
+        bytes_read = self.lines.bytes_read
         try:
             for record in reader:
                 if len(taken) > 1 and _are_whole_rows(taken, self.dialect):
@@ -122,6 +123,8 @@ class _Parser:
                 self.number += len(taken)
                 taken.clear()
                 yield record
+                if self.lines.bytes_read > bytes_read:  # It ran on into a block that may be valid.
+                    self.lines.unsplit()
         except csv.Error as error:
             self._check_mendable(str(error))
         if taken:
