@@ -7,9 +7,11 @@ from textclf.document import Document, Place
 
 CLOSERS = "\"'”’»)\\]」』）"
 # A sentence ends at its punctuation, or at a line break unless the next line goes on in lower case.
+# It starts with one set of characters, which is searched for several times sooner.
 END = re.compile(
-    rf"(?<![.!?…])[.!?…]++[{CLOSERS}]*+(?=\s|<br|(?<=[a-z]{{2}}[.!?])[A-Z][a-z ])"
-    rf"|[。！？]++[{CLOSERS}]*+|\n(?! ?[a-z])|<br ?/?>"
+    r"[.!?…。！？\n<](?:"
+    rf"(?<=[.!?…])(?<![.!?…].)[.!?…]*+[{CLOSERS}]*+(?=\s|<br|(?<=[a-z]{{2}}[.!?])[A-Z][a-z ])"
+    rf"|(?<=[。！？])[。！？]*+[{CLOSERS}]*+|(?<=\n)(?! ?[a-z])|(?<=<)br ?/?>)"
 )
 ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[A-HJ-Z]|(?i:mrs?|ms|dr|st|prof|jr|vs|approx|e\.g|i\.e|[ap]\.m|u\.s|z\.b|bzw|sra?))\.\Z"

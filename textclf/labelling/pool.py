@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd, row_norms
 
 from textclf.core.rows import Floats, Ints
+from textclf.core.selection import largest
 from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.estimators import NgramVectorizer
@@ -19,7 +20,7 @@ from textclf.features import copies
 from textclf.features.encoder import open_encoder
 
 MOST_DOCUMENTS = 10_000  # A sample of a larger file. Nobody labels more, and answers stay quick.
-DIMENSIONS, READ = 200, 2_000
+DIMENSIONS, READ, MOST_TERMS = 200, 1_000, 30_000
 # The text nearest a centre is short, and teaches few words. This favours one of usual length.
 LENGTH_POWER = 0.6
 
@@ -69,7 +70,8 @@ def _counts(texts: list[str], longest: int) -> Matrix:
 
 def _word_vectors(texts: list[str]) -> Floats:
     counts = _counts(texts, 2)
-    common = counts[:, counts.getnnz(axis=0) >= min(2, counts.getnnz(axis=0).max())]
+    holding = counts.getnnz(axis=0)
+    common = counts[:, largest(holding, MOST_TERMS) & (holding >= min(2, holding.max()))]
     weighted = TfidfTransformer(sublinear_tf=True).fit_transform(common)
     left, sizes, _ = randomized_svd(
         weighted, min(DIMENSIONS, *weighted.shape), n_iter=3, random_state=0
