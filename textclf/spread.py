@@ -21,7 +21,7 @@ from textclf import limits
 from textclf.document import Document, bare, notes
 from textclf.features.batches import batches
 from textclf.features.sentences import as_sentences
-from textclf.features.wordbook import WordBook
+from textclf.features.wordbook import CurrentBook
 from textclf.model import Model
 from textclf.model.verdicts import Verdicts
 from textclf.parallel import blaming_workers, connect, cores, in_order, worker_threads
@@ -44,14 +44,13 @@ class Judge:
 
     def __init__(self, model: Model | bytes) -> None:
         self.model = Model.from_bytes(model, "The model") if isinstance(model, bytes) else model
-        self._book = WordBook()
+        self._book = CurrentBook()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Judge, (self.model.as_bytes(),)
 
     def __call__(self, documents: Sequence[Document]) -> Verdicts:
-        self._book = WordBook() if self._book.is_full else self._book
-        return self.model.judge(documents, self._book)
+        return self.model.judge(documents, self._book())
 
 
 _worker_judge: Judge

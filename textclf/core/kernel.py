@@ -47,7 +47,7 @@ class Kernel(Generic[P, R]):
         Kernel.steps_so_far += int(steps)
         cost = Kernel.steps_so_far / INTERPRETED_STEPS
         is_small = cost < 1 or (cost < COMPILING_COST and not self._is_cached)
-        return cast(Callable[P, R], self._interpreted if is_small else self._compiled)
+        return cast("Callable[P, R]", self._interpreted if is_small else self._compiled)
 
     @cached_property
     def _is_cached(self) -> bool:

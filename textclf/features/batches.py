@@ -13,7 +13,7 @@ from textclf.document import Document, PlainTexts, as_document, check_collection
 from textclf.features.matches import Matches
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch
 from textclf.features.vocabulary import Vocabulary
-from textclf.features.wordbook import WordBook
+from textclf.features.wordbook import CurrentBook, WordBook
 from textclf.parallel import in_threads
 
 T = TypeVar("T")
@@ -54,10 +54,8 @@ def _gathered(items: Iterable[object]) -> Iterator[list[Document]]:
 
 
 def batches_with_books(items: Iterable[object], lowercase: bool = True) -> Iterator["Batch"]:
-    book = WordBook(lowercase)
-    for documents in batches(items):
-        book = WordBook(lowercase) if book.is_full else book
-        yield Batch(documents, book=book)
+    book = CurrentBook(lowercase=lowercase)
+    return (Batch(documents, book=book()) for documents in batches(items))
 
 
 def count_all(vocabulary: Vocabulary, items: Iterable[object]) -> Rows:

@@ -10,7 +10,7 @@ from textclf.core.rows import Ints, Numbers
 from textclf.features.scanning import DIGEST_BITS
 
 END = -1
-FULL = 400_000  # Spellings. They take about 100 MB, and a longer stream then starts afresh.
+FULL = 400_000  # Spellings. They take about 100 MB.
 
 Facts = tuple[Numbers, ...]
 
@@ -27,8 +27,8 @@ class WordBook:
         self._lock = threading.RLock()
 
     @property
-    def is_full(self) -> bool:
-        return self._spellings.count > FULL
+    def spellings(self) -> int:
+        return self._spellings.count
 
     def number(self, words: Sequence[str]) -> Ints:
         with self._lock:
@@ -59,6 +59,21 @@ class WordBook:
             if facts.words != count:
                 facts.extend(describe(slice(max(facts.words, 0), count)), count)
             return facts.arrays
+
+
+class CurrentBook:
+    """A book that is begun afresh when it has `most` spellings, which bounds its memory."""
+
+    def __init__(self, most: int | None = None, lowercase: bool = True) -> None:
+        self._most, self._book = most or FULL, WordBook(lowercase)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CurrentBook, (self._most, self._book.lowercase)
+
+    def __call__(self) -> WordBook:
+        if self._book.spellings > self._most:
+            self._book = WordBook(self._book.lowercase)
+        return self._book
 
 
 class _Growing:

@@ -17,7 +17,7 @@ from textclf.features.batches import Batch, batches, batches_with_books
 from textclf.features.familiarity import ENOUGH, FEW_WORDS, NOTHING
 from textclf.features.sentences import as_sentences
 from textclf.features.terms import Terms
-from textclf.features.wordbook import WordBook
+from textclf.features.wordbook import CurrentBook, WordBook
 from textclf.files import PathLike, replacing
 from textclf.labels import as_label, find_label
 from textclf.model import guards, storage
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from textclf.inspection.ranking import TopWords
 
 Texts = Iterable[str | Document]
+FEW_DOCUMENTS, RECENT_SPELLINGS = 16, 20_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -139,12 +140,19 @@ class Model:
     # Judging.
 
     def verdicts(self, texts: Texts) -> Iterator[Verdicts]:
-        return in_threads(
-            lambda one: self.judge(one.documents, one.book), batches_with_books(texts)
-        )
+        def judge(batch: Batch) -> Verdicts:
+            return self.judge(batch.documents, batch.book if len(batch) > FEW_DOCUMENTS else None)
+
+        return in_threads(judge, batches_with_books(texts))
 
     def judge(self, documents: Sequence[Document], book: WordBook | None = None) -> Verdicts:
+        book = book or self._recent_words()
         return self.judge_batch(documents, self.as_judged(documents, book=book))
+
+    @cached_property
+    def _recent_words(self) -> CurrentBook:
+        """For a caller that brings one document at a time, as a server does."""
+        return CurrentBook(RECENT_SPELLINGS)
 
     def judge_batch(self, documents: Sequence[Document], batch: Batch) -> Verdicts:
         """`batch` is what `as_judged` makes of the documents."""

@@ -66,7 +66,7 @@ def judged_batch(
     model: Model, documents: Sequence[Document], book: WordBook | None = None
 ) -> tuple[Judged, Batch]:
     """With the batch of their sentences."""
-    verdicts, labels = model.judge(documents, book), len(model.labels)
+    verdicts, labels = model.judge(documents, book or WordBook()), len(model.labels)
     has_text = np.array([not document.is_blank for document in documents], np.bool_)
     flags = as_flags(verdicts.choices, labels) & (has_text & ~verdicts.unsure)[:, None]
     split = [*map(_sentences, documents)]
