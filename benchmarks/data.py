@@ -91,6 +91,10 @@ def mails() -> list[tuple[Path, str, int]]:
         return [(folder / row["path"], row["label"], int(row["fold"])) for row in index]
 
 
+def unspaced_tables() -> dict[str, Path]:
+    return {"waimai-zh": table("waimai-zh", "train"), "ja": corpora() / "languages/ja/train.csv.xz"}
+
+
 def many_labels() -> Path:
     """20,000 clothing reviews' first words, each given one of 1,000 labels by a word in it."""
 

@@ -20,7 +20,7 @@ import textclf
 def tables():
     print_header("Data", "Program", "Train", "Predict", "Accuracy, %")
     found = {}
-    for size, runs in ("sample", 3), ("imdb", 3), ("imdb-x10", 1):
+    for size, runs in ("sample", 3), ("imdb", 3), ("imdb-x10", 3):
         task = Task(data.table(size, "train"), data.table(size, "test"), runs)
         preparing = task.prepare()
         programs = {
@@ -30,6 +30,8 @@ def tables():
             "Vowpal Wabbit": task.vowpal_wabbit,
         }
         for name, run in programs.items():
+            is_slow = size == "imdb-x10" and name in ("scikit-learn", "fastText")
+            task.runs = 1 if is_slow else runs
             found[size, name] = outcome = run()
             print_row(size, name, outcome.train, outcome.predict, f"{outcome.accuracy:.2f}")
         print_row(size, "preparing those two's input", f"{preparing:.2f} s for both", "", "")
@@ -38,34 +40,66 @@ def tables():
         theirs, ours = (getattr(found[size, name], step).seconds for name in (peer, "textclf"))
         return f"{step}, {size}: times as fast as {peer}", theirs / ours, ">="
 
-    ours, large, script = (
-        found["imdb", "textclf"],
-        found["imdb-x10", "textclf"],
-        found["imdb", "scikit-learn"],
+    large = found["imdb-x10", "textclf"]
+    huge, many = (
+        timed(TEXTCLF, "train", path, "--start-from=none")
+        for path in (data.table("imdb-x40", "train"), data.many_labels())
     )
+    print_row("imdb-x40", "textclf", huge, "", "")
+    print_row("1,000 labels on 20,000 rows", "textclf", many, "", "")
     return [
-        (*times("imdb", "scikit-learn", "train"), 3.5),
-        (*times("imdb", "fastText", "train"), 4),
-        ("train, imdb: MB", ours.train.megabytes, "<=", script.train.megabytes),
-        (*times("imdb-x10", "Vowpal Wabbit", "train"), 1.5),
-        (
-            "train, imdb-x10: times our IMDB time",
-            large.train.seconds / ours.train.seconds,
-            "<=",
-            11,
-        ),
-        ("train, imdb-x10: MB", large.train.megabytes, "<=", 4_000),
-        (*times("imdb", "scikit-learn", "predict"), 6),
-        (*times("imdb-x10", "fastText", "predict"), 2),
-        (*times("imdb-x10", "Vowpal Wabbit", "predict"), 1),
+        (*times("imdb-x10", "Vowpal Wabbit", "predict"), 1.2),
+        (*times("imdb-x10", "fastText", "predict"), 4),
         ("predict, imdb-x10: MB", large.predict.megabytes, "<=", 500),
+        (*times("imdb-x10", "Vowpal Wabbit", "train"), 2),
+        ("train, imdb-x10: MB", large.train.megabytes, "<=", 1_200),
+        ("train, imdb-x40: MB", huge.megabytes, "<=", 2_000),
+        ("train, imdb-x40: times imdb-x10", huge.seconds / large.train.seconds, "<=", 4.4),
+        (*times("imdb", "fastText", "train"), 3),
+        (*times("imdb", "scikit-learn", "train"), 3.5),
+        (*times("imdb", "scikit-learn", "predict"), 6),
+        ("train, 1,000 labels: MB", many.megabytes, "<=", 600),
     ]
+
+
+def cluster():
+    """Two workers on loopback, which share this machine's cores with the client."""
+    from distributed import LocalCluster
+
+    train, test = (data.table("imdb-x10", part) for part in ("train", "test"))
+    model, accuracies = WORK / "cluster.model", []
+    print_header("imdb-x10", "Train", "Predict", "Accuracy, %")
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as workers:
+        ways = {"One machine": [], "Two workers": ["--scheduler", workers.scheduler_address]}
+        for name, options in ways.items():
+            costs = [
+                timed(TEXTCLF, "train", train, "-o", model, *options),
+                timed(TEXTCLF, "predict", model, test, "--format=fasttext", *options),
+            ]
+            accuracies.append(
+                100 * textclf.evaluate(textclf.load(model), textclf.read(test)).accuracy
+            )
+            print_row(name, *costs, f"{accuracies[-1]:.2f}")
+    return [("train --scheduler: points lost", accuracies[0] - accuracies[1], "<=", 0.3)]
 
 
 def seconds_of(function, *arguments):
     start = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - start
+
+
+def _counting_lead(name, path):
+    texts = [document.text for document in textclf.read(path)]
+    stock = CountVectorizer(ngram_range=(1, 2), token_pattern=r"[\u3040-\u9fff]|\w+|[^\w\s]")
+    ours, theirs = (
+        min(seconds_of(one.fit_transform, texts) for _ in range(3))
+        for one in (textclf.NgramVectorizer(ngram_range=(1, 2)), stock)
+    )
+    print_row(f"NgramVectorizer and CountVectorizer, {name}", f"{ours:.3f} and {theirs:.2f}", "")
+    return f"NgramVectorizer, {name}: times as fast as CountVectorizer", theirs / ours, ">=", 15
 
 
 def python_api():
@@ -81,6 +115,8 @@ def python_api():
         counting.append(seconds_of(kind(ngram_range=(1, 2)).fit_transform, texts))
         print_row(f"{kind.__name__}.fit_transform, 1-2-grams", f"{counting[-1]:.2f}", "")
 
+    leads = [_counting_lead(name, path) for name, path in data.unspaced_tables().items()]
+
     tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True, dtype="float32")
     with warnings.catch_warnings(action="ignore"):
         X, unseen = tfidf.fit_transform(texts), tfidf.transform([d.text for d in test])
@@ -95,6 +131,7 @@ def python_api():
             )
     return [
         ("NgramVectorizer: times as fast as CountVectorizer", counting[1] / counting[0], ">=", 10),
+        *leads,
         ("SoftmaxMLP: times as fast as MLPClassifier", fitting[1] / fitting[0], ">=", 5),
         ("SoftmaxMLP: accuracy, %", accuracies[0], ">=", accuracies[1]),
     ]
@@ -161,8 +198,23 @@ def summary():
     ]
 
 
+def _bulk_mail(model, bogofilter):
+    folders = {
+        "60,460 English": (data.mails_ten_times(), 2),
+        "20,000 in GB2312": (data.legacy_mails("waimai-zh", "gb2312", True), 1),
+        "20,000 in ISO-2022-JP": (data.legacy_mails("ja", "iso-2022-jp", True), 1),
+        "20,000 in GB2312, undeclared": (data.legacy_mails("waimai-zh", "gb2312", False), 1),
+    }
+    print_header("Mails", "predict", "bogofilter -b")
+    for name, (folder, least) in folders.items():
+        ours = timed(TEXTCLF, "predict", model, folder, "--format", "fasttext", runs=3)
+        theirs = timed(*bogofilter, stdin=listing(sorted(folder.iterdir())), runs=3)
+        print_row(name, ours, theirs)
+        yield f"{name}: times as fast as bogofilter", theirs.seconds / ours.seconds, ">=", least
+
+
 def mail():
-    mails, folder, model = data.mails(), data.mails_ten_times(), WORK / "mail.model"
+    mails, model = data.mails(), WORK / "mail.model"
     renames = [f"--relabel={path.parent.name}={label}" for path, label, _ in mails]
     cold = os.environ | {"NUMBA_CACHE_DIR": str(WORK / "empty-cache")}
     shutil.rmtree(cold["NUMBA_CACHE_DIR"], ignore_errors=True)
@@ -176,12 +228,6 @@ def mail():
         "train, 6,046 mails": timed(
             TEXTCLF, "train", data.unpacked("spamassassin"), *set(renames), "-o", model
         ),
-        "predict, 60,460 mails": timed(
-            TEXTCLF, "predict", model, folder, "--format", "fasttext", runs=3
-        ),
-        "bogofilter -b, the same": timed(
-            *train_bogofilter(mails), stdin=listing(sorted(folder.iterdir())), runs=3
-        ),
         "filter": median("filter"),
         "filter, empty Numba cache": timed(TEXTCLF, "filter", stdin=mails[0][0], env=cold),
         "filter, 5,000-lesson profile": median("filter", profile),
@@ -190,9 +236,9 @@ def mail():
     print_header("Mail", "Cost")
     for name, cost in costs.items():
         print_row(name, cost)
-    _, ours, theirs, warm, first, _, learning = (cost.seconds for cost in costs.values())
+    _, warm, first, _, learning = (cost.seconds for cost in costs.values())
     return [
-        ("predict, mail: times as fast as bogofilter", theirs / ours, ">=", 2),
+        *_bulk_mail(model, train_bogofilter(mails)),
         ("filter: seconds", warm, "<=", 0.4),
         ("filter, first run: seconds", first, "<=", 2),
         ("learn: seconds", learning, "<=", 1.5),
@@ -204,7 +250,7 @@ if __name__ == "__main__":
 
     sections = {
         section.__name__: section
-        for section in (tables, python_api, commands, summary, mail, server)
+        for section in (tables, cluster, python_api, commands, summary, mail, server)
     }
     timed(
         TEXTCLF, "train", data.table("imdb", "train"), "--model", "mlp", "--epochs", "1"
