@@ -252,3 +252,9 @@ def test_many_files_in_processes_give_the_same_rows(mail_file, tmp_path):
     expected = textclf.load(mail_file).predictions(textclf.read(tmp_path))
     assert list(map(json.loads, done.out.splitlines())) == [row.as_dict() for row in expected]
     assert "not text or mail: 1" in done.err and done.err.count("table.csv: text from") == 1
+
+
+def test_a_small_job_compiles_nothing(tmp_path):
+    cache = tmp_path / "cache"
+    run("train", REVIEWS, "-o", tmp_path / "m", env=os.environ | {"NUMBA_CACHE_DIR": str(cache)})
+    assert not cache.exists()

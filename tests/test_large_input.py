@@ -18,7 +18,7 @@ from textclf.features import batches, discovery, wordbook
 from textclf.features.tokens import tokenize
 from textclf.readers import decoding
 from textclf.readers.tables import delimited, valid
-from textclf.training import corpus
+from textclf.training import corpus, trainer
 
 CELLS = ["a", "é b", "", '"x"', '"x,y"', '"x""y"', '"p,q\nr,s"', '"p\r\n\nq"', "NA", " 1.0 "]
 FAULTS = ['"', 'a"b', '"a"b', "\r", ",", "\n", "\ufeff", "\udcff", "\0"]
@@ -135,3 +135,10 @@ def test_a_huge_corpus_is_fitted_once_and_keeps_its_rare_labels(reviews, monkeyp
     whole = corpus.Corpus.of([*reviews, *rare])
     (held_out,) = whole.validation_folds(0)
     assert len(held_out) >= 19 and held_out.max() < len(reviews)
+    monkeypatch.setattr(trainer, "HUGE_CORPUS", 100)
+    trained = trainer.train_corpus(whole, {"start_from": "none"})
+    assert trained.model.predict(rare) == [document.label for document in rare]
+    validated = trained.validation.verdicts
+    np.testing.assert_allclose(
+        trained.model.predict_proba(validated.documents), validated.probabilities, atol=0.01
+    )

@@ -67,6 +67,8 @@ def train_recipe(
     is_fitted_once = len(corpus) >= HUGE_CORPUS and len(folds) == 1
     fits = fit_each(counted, recipe, folds if is_fitted_once else [NO_ROWS, *folds], folds[0])
     final = fits[0] if is_fitted_once else fits.pop(0)
+    if is_fitted_once:
+        notes.info("Kept for validation, and not learned from: %s.", f"{len(folds[0]):,}")
     validation = Validation(corpus, recipe, [replace(one, others=others) for one in fits], others)
     validation, started = with_start(with_encoder(validation))
     own, theirs = np.split(validation.calibration.weights, [len(final.blocks)])
