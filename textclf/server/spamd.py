@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import re
+import threading
 import zlib
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from textclf import limits
@@ -22,6 +24,10 @@ SCANNING_VERBS = {"CHECK", "SYMBOLS", "REPORT", "REPORT_IFSPAM", "PROCESS", "HEA
 MOST_HEADERS = 100
 REPORTED_TERMS = 10
 UNAVAILABLE, SOFTWARE, PROTOCOL = 69, 70, 76  # From sysexits.h.
+
+SMALL_BYTES = 1 << 16
+# Side by side, small scans would spend most of their time handing each other the GIL.
+_one_small_scan = threading.Lock()
 
 
 class Refusal(Exception):
@@ -140,8 +146,9 @@ def _reply(headers: list[str], body: bytes = b"") -> bytes:
 
 
 def _scan(model: Model, request: Request) -> bytes:
-    mail = parse_mail(request.message).document
-    score = score_mail(model, mail)
+    with _one_small_scan if len(request.message) < SMALL_BYTES else nullcontext():
+        mail = parse_mail(request.message).document
+        score = score_mail(model, mail)
     verdict = f"Spam: {score.is_spam} ; {score.points} / {REQUIRED_POINTS}"
     if request.verb == "CHECK":
         return _reply([verdict])
