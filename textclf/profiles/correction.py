@@ -3,7 +3,7 @@
 It is refitted from all the lessons, in a fixed order, so forgetting one undoes it exactly.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +22,7 @@ from textclf.features.trie import HEADER
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.weighting import Weighting, fit_evidence
 from textclf.model import Model, Nested, TermBlock
+from textclf.parallel import in_threads
 
 REACH = 2_000  # Characters of each lesson's text. It bounds the time that a refit takes.
 # With more lessons than this, single words do as well, and sooner.
@@ -75,8 +76,10 @@ def fit_correction(
     if second >= ENOUGH_TO_WEIGH:
         floor = 1 - (1 - LEAST_BASE_WEIGHT) * second / (second + HALF_FADED)
         general = partial(_general, counts, targets, len(base.labels), is_mail)
-        weights = _weighed(general, counts, targets, base_scores, floor)
-        weighting, network = general(np.ones(len(counts)))
+        folds = [np.arange(len(counts)) % FOLDS == fold for fold in range(FOLDS)]
+        used = [np.ones(len(counts)), *(1.0 * ~fold for fold in folds)]
+        (weighting, network), *fits = in_threads(general, used)
+        weights = _weighed(fits, [*map(np.flatnonzero, folds)], counts, targets, base_scores, floor)
         blocks.append(TermBlock(Terms(vocabulary, weighting, holding, REACH), network))
         logits = weights[0] * base_scores + weights[1] * network.scores(weighting.apply(counts))
         margin = threshold + BARE_CLEARANCE
@@ -106,18 +109,18 @@ def _general(
 
 
 def _weighed(
-    general: Callable[[Floats], tuple[Weighting, Network]],
+    fits: list[tuple[Weighting, Network]],
+    rows: list[Ints],
     counts: Rows,
     targets: Targets,
     base_scores: Floats,
     floor: float,
 ) -> Floats:
-    """The weights of the base and of such a perceptron, by how they do on held-out lessons."""
-    fold_of, scores, rows = np.arange(len(counts)) % FOLDS, [], []
-    for fold in range(FOLDS):
-        weighting, network = general(1.0 * (fold_of != fold))
-        rows.append(np.flatnonzero(fold_of == fold))
-        scores.append(network.scores(weighting.apply(counts.take(rows[-1]))))
+    """The weights of the base and of such a perceptron, by how they do on held-out `rows`."""
+    scores = [
+        network.scores(weighting.apply(counts.take(own)))
+        for (weighting, network), own in zip(fits, rows, strict=True)
+    ]
     held_out = np.concatenate(rows)
     both = np.array([base_scores[held_out], np.concatenate(scores)])
     return calibrate(both, targets[held_out], np.ones(len(held_out)), False, floor).weights
