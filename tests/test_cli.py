@@ -175,7 +175,7 @@ def test_a_closed_pipe_is_quiet(review_file, write):
 
 def test_a_damaged_numba_cache_mends_itself(review_file, write, tmp_path):
     path, environment = (
-        write("a.txt", "good stuff\n" * 60_000),
+        write("a.txt", "good stuff\n" * 400_000),
         os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
     )
     first = run("predict", review_file, path, env=environment).out
