@@ -50,9 +50,10 @@ def server():
     print_header("Through the spamd protocol", "Mails a second", "Memory")
     process, port = started(TEXTCLF, "serve", "--port=0", "--spamd-port=")
     try:
-        rate(port, messages, 10_000)
+        rate(port, messages, 2_000)
+        ours = rate(port, messages, 2 * len(messages))
         before = psutil.Process(process.pid).memory_info().rss / 1e6
-        ours = rate(port, messages, 100_000)
+        rate(port, messages, 100_000)
         after = psutil.Process(process.pid).memory_info().rss / 1e6
     finally:
         process.terminate()

@@ -66,6 +66,7 @@ def cluster():
     """Two workers on loopback, which share this machine's cores with the client."""
     from distributed import LocalCluster
 
+    environment = dict(os.environ)  # Dask changes this process's, in a way that slows malloc.
     train, test = (data.table("imdb-x10", part) for part in ("train", "test"))
     model, accuracies = WORK / "cluster.model", []
     print_header("imdb-x10", "Train", "Predict", "Accuracy, %")
@@ -75,8 +76,10 @@ def cluster():
         ways = {"One machine": [], "Two workers": ["--scheduler", workers.scheduler_address]}
         for name, options in ways.items():
             costs = [
-                timed(TEXTCLF, "train", train, "-o", model, *options),
-                timed(TEXTCLF, "predict", model, test, "--format=fasttext", *options),
+                timed(TEXTCLF, "train", train, "-o", model, *options, env=environment),
+                timed(
+                    TEXTCLF, "predict", model, test, "--format=fasttext", *options, env=environment
+                ),
             ]
             accuracies.append(
                 100 * textclf.evaluate(textclf.load(model), textclf.read(test)).accuracy
