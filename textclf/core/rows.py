@@ -19,6 +19,14 @@ Bools = NDArray[np.bool_]
 Numbers = NDArray[Any]
 
 
+def pairs(targets: Numbers) -> tuple[Ints, Ints]:
+    """A row and a label, for each label that each row has: by its number, or by flags."""
+    if targets.ndim == 2:
+        rows, labels = np.nonzero(targets)
+        return rows.copy(), labels.copy()
+    return np.arange(len(targets)), targets
+
+
 class RowSource(ABC):
     """What training asks of a matrix, which may be in memory, on disk or on other machines."""
 
@@ -49,13 +57,9 @@ class RowSource(ABC):
         """
         totals = np.zeros((self.width, labels), np.float32)
         for numbers, rows in self.windows():
-            own = targets[numbers]
-            chosen, groups = np.nonzero(own) if own.ndim > 1 else (np.arange(len(own)), own)
-            pairs = np.ascontiguousarray([chosen, groups], np.int64)
+            chosen, groups = pairs(targets[numbers])
             run = _tally.sized(rows.steps(len(chosen)))
-            run(
-                rows.values, rows.columns, rows.bounds, pairs[0], pairs[1], weights[numbers], totals
-            )
+            run(rows.values, rows.columns, rows.bounds, chosen, groups, weights[numbers], totals)
         return totals
 
     def weight_holding(self, weights: Floats) -> Floats:

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from textclf.core.rows import Bools, Floats, Ints, Numbers
+from textclf.core.rows import Bools, Floats, Numbers, pairs
 
 Targets = Numbers
 
@@ -22,14 +22,6 @@ def from_numbers(numbers: Sequence[Sequence[int]], labels: int, several: bool) -
     flags = np.zeros((len(numbers), labels), np.bool_)
     flags[np.repeat(np.arange(len(numbers)), [*map(len, numbers)]), flat] = True
     return flags
-
-
-def pairs(targets: Targets) -> tuple[Ints, Ints]:
-    """A document and a label, for each label that each document has."""
-    if are_several(targets):
-        documents, labels = np.nonzero(targets)
-        return documents.copy(), labels.copy()
-    return np.arange(len(targets)), targets
 
 
 def as_flags(targets: Targets, labels: int) -> Bools:
