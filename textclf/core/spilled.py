@@ -63,9 +63,10 @@ class SpilledRows(RowSource):
     def take(self, chosen: Ints) -> Rows:
         starts, stops = self.bounds[chosen], self.bounds[chosen + 1]
         columns = self.columns.read(4 * starts, 4 * stops).view(np.uint32)
-        values = np.ones(len(columns), np.float32)
         if self.values:
             values = self.values.read(4 * starts, 4 * stops).view(np.float32)
+        else:
+            values = np.ones(len(columns), np.float32)
         rows = Rows(values, columns, np.append(0, np.cumsum(stops - starts)), self.stored_width)
         for change in self.changes:
             rows = change(rows)

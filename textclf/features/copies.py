@@ -10,7 +10,7 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
-from textclf.document import Document
+from textclf.document import Document, texts_of
 from textclf.features.batches import batches
 from textclf.features.scanning import as_utf8
 
@@ -60,13 +60,13 @@ def _digests(some: Iterable[bytes]) -> Ints:
 
 def digests(documents: Iterable[Document]) -> Ints:
     """A number for each document, equal for copies."""
-    texts = ([document.text for document in batch] for batch in batches(documents))
+    texts = map(texts_of, batches(documents))
     return _digests(chain.from_iterable(map(essences, texts)))
 
 
 def signatures(batch: Sequence[Document]) -> tuple[Ints, Ints]:
     """Each document's digest, and its sketch for finding near copies."""
-    some = essences([document.text for document in batch])
+    some = essences(texts_of(batch))
     starts = [one[:SKETCHED_BYTES] for one in some]
     letters, sketches = b"".join(starts), np.full((len(starts), BUCKETS), EMPTY, np.int16)
     bounds = np.cumsum([0, *map(len, starts)])
