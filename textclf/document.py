@@ -84,11 +84,6 @@ def texts_of(documents: Sequence[Document]) -> list[str]:
     return documents.texts if isinstance(documents, PlainTexts) else [one.text for one in documents]
 
 
-def bare(document: Document) -> Document:
-    """Only what a model reads, for sending to another machine."""
-    return Document("", document.text, None, document.headers, None, document.hidden)
-
-
 def are_mail(documents: Sequence[Document]) -> bool:
     return 2 * sum(document.headers is not None for document in documents) >= len(documents)
 

@@ -18,8 +18,8 @@ from itertools import chain
 from typing import Any
 
 from textclf import limits
-from textclf.document import Document, bare, notes
-from textclf.features.batches import batches
+from textclf.document import Document, notes
+from textclf.features.batches import batches, packed
 from textclf.features.sentences import as_sentences
 from textclf.features.wordbook import CurrentBook
 from textclf.model import Model
@@ -125,7 +125,7 @@ def _batches_on_cluster(
 
         def submit(batch: Sequence[Document]) -> Any:
             waiting.append(batch)
-            return judge(pickle.dumps([*map(bare, batch)]))
+            return judge(packed(batch))
 
         with blaming_workers():
             for verdicts in in_order(submit, batches(documents), 3 * worker_threads(client)):

@@ -1,5 +1,6 @@
 """Documents in batches. A batch keeps what blocks share, so that it is made only once."""
 
+import pickle
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -51,6 +52,11 @@ def _gathered(items: Iterable[object]) -> Iterator[list[Document]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def packed(batch: Sequence[Document]) -> bytes:
+    """Only what a model reads, pickled for another machine."""
+    return pickle.dumps([Document("", d.text, None, d.headers, None, d.hidden) for d in batch])
 
 
 def batches_with_books(items: Iterable[object], lowercase: bool = True) -> Iterator["Batch"]:

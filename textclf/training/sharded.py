@@ -14,8 +14,7 @@ from textclf.core.network import Network
 from textclf.core.perceptron import PerceptronTrainer
 from textclf.core.rows import Floats, Ints, Numbers, Rows, RowSource
 from textclf.core.targets import Targets
-from textclf.document import bare
-from textclf.features.batches import batches, count_all
+from textclf.features.batches import batches, count_all, packed
 from textclf.features.vocabulary import Vocabulary
 from textclf.parallel import blaming_workers, worker_threads
 from textclf.training.settings import Recipe
@@ -52,8 +51,8 @@ class ShardedRows(RowSource):
         terms = cluster.submit(pickle.loads, pickle.dumps(vocabulary), pure=False)
 
         def shard(own: Ints) -> Any:
-            packed = (pickle.dumps([*map(bare, some)]) for some in batches(documents.each(own)))
-            parts = [cluster.submit(_count, terms, some, pure=False) for some in packed]
+            sent = map(packed, batches(documents.each(own)))
+            parts = [cluster.submit(_count, terms, some, pure=False) for some in sent]
             return cluster.submit(Rows.stack, parts, len(vocabulary), pure=False)
 
         return cls(cluster, [*map(shard, numbers)], numbers, len(vocabulary))
