@@ -18,6 +18,7 @@ from textclf.features import batches, discovery, wordbook
 from textclf.features.tokens import tokenize
 from textclf.readers import decoding
 from textclf.readers.tables import delimited, valid
+from textclf.runs import Utf8
 from textclf.training import corpus, trainer
 
 CELLS = ["a", "é b", "", '"x"', '"x,y"', '"x""y"', '"p,q\nr,s"', '"p\r\n\nq"', "NA", " 1.0 "]
@@ -60,7 +61,9 @@ def test_threads_share_a_book_of_words():
     rng, book = random.Random(0), wordbook.WordBook()
     texts = ["".join(rng.choices("abcdeABCé好 .'", k=20_000)) for _ in range(12)]
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda text: tokenize([text], book).sequences.symbols[:-1], texts))
+        found = list(
+            pool.map(lambda text: tokenize(Utf8.of([text]), book).sequences.symbols[:-1], texts)
+        )
     assert len(set(book.words)) == len(book.words) > 4_096
     for text, symbols in zip(texts, found, strict=True):
         assert [book.words[symbol] for symbol in symbols] == reference.tokens(text)

@@ -1,9 +1,9 @@
 """What the readers produce, and the options that steer them."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 # What was chosen or left out. The command line prints these; a program can turn them on.
 notes = logging.getLogger("textclf")
@@ -62,26 +62,6 @@ class ReadOptions:
     multi_label: bool | None = None  # None leaves it to what the cells show.
     sentences: bool = False  # Whether `predict` is to judge each sentence apart.
     has_fallback_label: bool = False  # From a folder. Then only a plainly named column counts.
-
-
-class PlainTexts(Sequence[Document]):
-    """Plain texts, which become Documents only if one is asked for."""
-
-    def __init__(self, texts: list[str], first_number: int) -> None:
-        self.texts, self._numbers = texts, range(first_number, first_number + len(texts))
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    def __getitem__(self, place: Any) -> Any:
-        return as_document(self.texts[place], self._numbers[place])
-
-    def __iter__(self) -> Iterator[Document]:
-        return map(as_document, self.texts, self._numbers)
-
-
-def texts_of(documents: Sequence[Document]) -> list[str]:
-    return documents.texts if isinstance(documents, PlainTexts) else [one.text for one in documents]
 
 
 def are_mail(documents: Sequence[Document]) -> bool:

@@ -109,7 +109,8 @@ def kernel_calling(*helpers: Callable[..., Any]) -> Callable[[Callable[P, R]], K
     return lambda function: Kernel(function, helpers)
 
 
-def warm(*arrays: Any) -> None:
+def warm(reads: int, *arrays: Any) -> None:
     """Bring into the cache, in order and so quickly, what a kernel is about to read all over."""
     for array in arrays:
-        array.reshape(-1)[:: 64 // array.itemsize].max(initial=0)
+        if array.nbytes < 64 * reads:
+            array.reshape(-1)[:: 64 // array.itemsize].max(initial=0)

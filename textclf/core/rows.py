@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from textclf.core.kernel import Kernel
+from textclf.core.kernel import Kernel, warm
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -84,6 +84,10 @@ class Rows(RowSource):
         return len(self.bounds) - 1
 
     @classmethod
+    def empty(cls, count: int, width: int) -> "Rows":
+        return cls(np.zeros(0, np.float32), np.zeros(0, np.uint32), np.zeros(count + 1, int), width)
+
+    @classmethod
     def stack(cls, parts: Iterable["Rows"], width: int) -> "Rows":
         """Each part is freed once it is copied, so that the whole exists only once."""
         pieces = list(parts)
@@ -132,6 +136,7 @@ class Rows(RowSource):
         if len(weights) != self.width:  # The kernel does not check.
             raise ValueError(f"The rows have {self.width} features, and the model {len(weights)}.")
         product = np.zeros((len(self), weights.shape[1]))
+        warm(len(self.columns), weights)
         run = _multiply.sized(len(self.columns) * weights.shape[1])
         run(self.values, self.columns, self.bounds, weights, weights.shape[1], product)
         return product

@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from textclf.core.rows import Bools, Ints, Rows
-from textclf.document import Document, PlainTexts, as_document, check_collection
+from textclf.document import Document, as_document, check_collection
 from textclf.features.matches import Matches
 from textclf.features.sequences import Stretches, TermSettings, TokenBatch
 from textclf.features.vocabulary import Vocabulary
 from textclf.features.wordbook import CurrentBook, WordBook
 from textclf.parallel import in_threads
+from textclf.runs import Run
 
 T = TypeVar("T")
 
@@ -32,18 +33,22 @@ def batches(items: Iterable[object]) -> Iterator[Sequence[Document]]:
     return _gathered(listed)
 
 
-def _slices(texts: list[str]) -> Iterator[PlainTexts]:
+def _slices(texts: list[str]) -> Iterator[Run]:
     ends, start = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum(), 0
     while start < len(texts):
         full = int(np.searchsorted(ends, ends[start] + BATCH_CHARACTERS, "right"))
         stop = min(full, start + BATCH_DOCUMENTS)
-        yield PlainTexts(texts[start:stop], start + 1)
+        yield Run.of(texts, start, stop)
         start = stop
 
 
-def _gathered(items: Iterable[object]) -> Iterator[list[Document]]:
-    batch, size = [], 0
+def _gathered(items: Iterable[object]) -> Iterator[Sequence[Document]]:
+    batch, size = list[Document](), 0
     for number, item in enumerate(items, 1):
+        if type(item) is Run:
+            yield from filter(None, [batch, *item.parts(BATCH_DOCUMENTS)])
+            batch, size = [], 0
+            continue
         document = item if isinstance(item, Document) else as_document(item, number)
         batch.append(document)
         size += len(document.text) + (100 * len(document.headers) if document.headers else 0)

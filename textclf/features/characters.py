@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import filterfalse
 
 import numpy as np
 
@@ -21,7 +20,7 @@ UNSEEN, LETTER, MARK, INVISIBLE, APOSTROPHE, PUNCTUATION, SOLO, SPACE = range(8)
 JOINED = 0x10FF00  # From here, private-use "letters" that stand for the marks inside an address.
 
 # Filled in as characters turn up: all of Unicode would take half a second.
-_kinds = np.zeros(0x110000, np.uint8)
+KINDS = np.zeros(0x110000, np.uint8)
 
 
 def is_word(token: str) -> bool:
@@ -41,13 +40,11 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def kinds_covering(texts: Sequence[str]) -> Ints:
-    """A table from code point to kind that is right for all of these texts."""
-    points = code_points("".join(filterfalse(str.isascii, texts)))
-    wide = points[points > 127]
-    for point in set(wide[_kinds[wide] == UNSEEN].tolist()):
-        _kinds[point] = _kind(chr(point))
-    return _kinds
+def learn_kinds(utf8: Ints) -> None:
+    """Make `KINDS` right for all of these characters."""
+    wide = code_points(str(utf8[utf8 > 127].data, "utf-8", "surrogatepass"))
+    for point in set(wide[KINDS.take(wide) == UNSEEN].tolist()):
+        KINDS[point] = _kind(chr(point))
 
 
 class _Plain(dict[int, int | None]):
@@ -62,7 +59,7 @@ PLAIN = _Plain()
 
 
 def is_punctuation(character: str) -> bool:
-    return bool(_kinds[ord(character)] == PUNCTUATION)
+    return bool(KINDS[ord(character)] == PUNCTUATION)
 
 
 def _kind(character: str) -> int:
@@ -88,5 +85,5 @@ def _is_decoration(character: str) -> bool:
     return in_range or 0x1F3FB <= point <= 0x1F3FF or character in "\u034f\u115f\u1160\u3164\uffa0"
 
 
-_kinds[:128] = [_kind(chr(point)) for point in range(128)]
-_kinds[JOINED + 0xF8 :] = LETTER
+KINDS[:128] = [_kind(chr(point)) for point in range(128)]
+KINDS[JOINED + 0xF8 :] = LETTER

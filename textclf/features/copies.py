@@ -10,9 +10,9 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
-from textclf.document import Document, texts_of
+from textclf.document import Document
 from textclf.features.batches import batches
-from textclf.features.scanning import as_utf8
+from textclf.runs import Utf8
 
 # For each byte of UTF-8: itself in lower case, or 0 for ASCII's spaces and punctuation.
 FOLDED = np.array(
@@ -31,7 +31,7 @@ EMPTY = 0x7FFF
 
 def essences(texts: Sequence[str]) -> list[bytes]:
     """What copies have in common. Changing this changes the model format, which stores digests."""
-    letters, bounds = as_utf8(
+    letters, bounds = Utf8.of(
         [text if text.isascii() else _without_wide_filler(text) for text in texts]
     )
     _fold.sized(len(letters))(letters, bounds, FOLDED)
@@ -60,13 +60,13 @@ def _digests(some: Iterable[bytes]) -> Ints:
 
 def digests(documents: Iterable[Document]) -> Ints:
     """A number for each document, equal for copies."""
-    texts = map(texts_of, batches(documents))
+    texts = ([one.text for one in batch] for batch in batches(documents))
     return _digests(chain.from_iterable(map(essences, texts)))
 
 
 def signatures(batch: Sequence[Document]) -> tuple[Ints, Ints]:
     """Each document's digest, and its sketch for finding near copies."""
-    some = essences(texts_of(batch))
+    some = essences([one.text for one in batch])
     starts = [one[:SKETCHED_BYTES] for one in some]
     letters, sketches = b"".join(starts), np.full((len(starts), BUCKETS), EMPTY, np.int16)
     bounds = np.cumsum([0, *map(len, starts)])

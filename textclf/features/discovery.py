@@ -16,9 +16,8 @@ from textclf.features.scopes import MARKERS
 from textclf.features.sequences import TermSettings, TokenBatch, spellings
 from textclf.features.shapes import MANY_DOCUMENTS, shape_of
 from textclf.features.tokenized import DOCUMENTS, FIRST_PLACE, USES, Tokenized
-from textclf.features.trie import FRAGMENT, HEADER, PHRASE, Trie, keys_of
+from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie, keys_of
 from textclf.features.vocabulary import Vocabulary
-from textclf.features.wordbook import WordBook
 from textclf.parallel import cores, in_threads
 
 SAMPLE_TOKENS = 10_000_000
@@ -32,7 +31,7 @@ def discover(items: Iterable[object], settings: TermSettings) -> tuple[Vocabular
 
 
 def counted(corpus: Tokenized, vocabulary: Vocabulary) -> Iterator[Rows]:
-    vocabulary.trie.table  # noqa: B018 - Built here, once, and not by each thread.
+    vocabulary.matcher  # noqa: B018 - Built here, once, and not by each thread.
     yield from in_threads(lambda batch: vocabulary.match(batch).counts(), corpus.batches())
 
 
@@ -68,13 +67,13 @@ def _vocabulary_words(corpus: Tokenized, shapes: bool) -> tuple[list[str], Ints]
     The commonest come first, so that their terms lie close together in memory. With `shapes`, a
     word that has one is forgotten, unless many documents hold it.
     """
-    order = np.lexsort([corpus.tally(FIRST_PLACE), -corpus.tally(USES)])
+    order = 1 + np.lexsort([corpus.tally(FIRST_PLACE)[1:], -corpus.tally(USES)[1:]])  # Not END.
     words = np.array(corpus.words, object)[order]
     rare = np.flatnonzero((corpus.tally(DOCUMENTS)[order] < MANY_DOCUMENTS) & shapes)
     words[rare] = [shape_of(word) or word for word in words[rare].tolist()]
-    symbols, book = np.empty(len(words), np.int32), WordBook()
-    symbols[order] = book.number(words.tolist())
-    return book.words, symbols
+    symbols, numbers = np.full(len(corpus.words), NONE, np.int32), dict[str, int]()
+    symbols[order] = [numbers.setdefault(word, len(numbers)) for word in words.tolist()]
+    return list(numbers), symbols
 
 
 class _Search:
@@ -86,7 +85,7 @@ class _Search:
         self._batches = [one.head(share) if share < 1 else one for one in corpus.batches()]
 
     def grow_phrases(self, longest: int) -> None:
-        counts = np.bincount(self._symbols, self._uses).astype(np.int64)
+        counts = np.bincount(self._symbols[1:], self._uses[1:]).astype(np.int64)
         words = np.flatnonzero(counts >= self.min_count)
         self._grow(keys_of(PHRASE, words), counts[words])
         for depth in range(1, longest):
@@ -110,11 +109,11 @@ class _Search:
         self._grow_from(self._header_words)
 
     def _longer_phrases(self, depth: int, batch: TokenBatch, symbols: Ints) -> Ints:
-        return self._extensions(batch.texts.renamed(symbols).symbols, PHRASE, depth)
+        return self._extensions(symbols.take(batch.texts.symbols), PHRASE, depth)
 
     def _header_words(self, batch: TokenBatch, symbols: Ints) -> Ints:
         names = self.trie.children(HEADER, symbols[batch.field_names])
-        words = batch.fields.renamed(symbols).symbols
+        words = symbols.take(batch.fields.symbols)
         parents = np.repeat(names, np.diff(batch.fields.bounds))
         keys: Ints = keys_of(parents, words)[(words >= 0) & (parents >= 0)]
         return keys

@@ -10,7 +10,7 @@ from textclf.core.rows import Bools, Floats, Ints
 from textclf.features.batches import Batch
 from textclf.features.characters import are_words
 from textclf.features.vocabulary import Vocabulary
-from textclf.features.wordbook import WordBook
+from textclf.features.wordbook import Facts, WordBook
 
 # How much a block knows of a document. Punctuation and numbers are not words; emoji are.
 NOTHING, NO_WORDS, FEW_WORDS, ENOUGH = 0.0, 0.25, 0.5, 1.0
@@ -49,16 +49,15 @@ class Familiarity:
         tokens = batch.tokens(self._vocabulary.settings)
         _, starts, stops = batch.stretches(tokens)
         (credits,) = tokens.book.about(self, partial(self._word_credits, tokens.book))
-        sums, work = np.zeros((len(batch), 2)), int(np.minimum(stops - starts, WORDS_READ).sum())
-        _add_up.sized(work)(tokens.texts.symbols, starts, stops, credits, sums)
-        words, credit = sums.T
-        is_enough = credit + GRACE >= self._least * words
-        return np.where(credit > 0, np.where(is_enough, ENOUGH, FEW_WORDS), NO_WORDS)
+        levels, work = np.empty(len(batch)), int(np.minimum(stops - starts, WORDS_READ).sum())
+        _rate.sized(work)(tokens.texts.symbols, starts, stops, credits, self._least, levels)
+        return levels
 
-    def _word_credits(self, book: WordBook, new: slice) -> tuple[Floats]:
+    def _word_credits(self, book: WordBook, new: list[str], _: Facts) -> tuple[Floats]:
         """-1 for a token that is no word."""
-        words, symbols, *_ = self._vocabulary.read(book)
-        return (np.where(are_words(words[new].tolist()), self._credits[symbols[new]], -1.0),)
+        reading = self._vocabulary.read(book)
+        words, symbols = reading.words[-len(new) :].tolist(), reading.symbols[-len(new) :]
+        return (np.where(are_words(words), self._credits[symbols], -1.0),)
 
 
 def _credit(counts: Ints, common: float) -> Floats:
@@ -67,12 +66,16 @@ def _credit(counts: Ints, common: float) -> Floats:
 
 
 @Kernel
-def _add_up(symbols: Ints, starts: Ints, stops: Ints, credits: Floats, sums: Floats) -> None:
+def _rate(
+    symbols: Ints, starts: Ints, stops: Ints, credits: Floats, least: float, levels: Floats
+) -> None:
     for row in range(len(starts)):
         words, total = 0, 0.0
+        plenty = least * min(stops[row] - starts[row], WORDS_READ) - GRACE  # Whatever follows.
         for symbol in symbols[starts[row] : stops[row]]:
-            credit = credits[symbol]
-            words, total = words + (credit >= 0), total + max(credit, 0.0)
-            if words >= WORDS_READ and total > 0:
+            credit = credits[symbol & 0x7FFFFFFF]
+            words, total = words + (credit >= 0), total + (credit + abs(credit)) / 2
+            if (words >= WORDS_READ or total > plenty) and total > 0:
                 break
-        sums[row, 0], sums[row, 1] = words, total
+        is_enough = total + GRACE >= least * words
+        levels[row] = NO_WORDS if not total else ENOUGH if is_enough else FEW_WORDS

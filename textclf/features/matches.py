@@ -1,113 +1,89 @@
-"""Where a vocabulary's terms are in a batch, and how often each document has each."""
+"""A batch as a vocabulary reads it, and how often each of its documents has each term."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from textclf.core.kernel import kernel_calling
-from textclf.core.rows import Floats, Ints, Numbers, Rows
-from textclf.features.sequences import Stretches, TokenBatch
-
-_POSITIVE = 0x7FFFFFFF  # An index that is masked spares Numba a test of its sign.
+from textclf.core.kernel import warm
+from textclf.core.rows import Ints, Numbers, Rows
+from textclf.features import lookups
+from textclf.features.sequences import Stretches, TermSettings, TokenBatch
 
 
 class Reading(NamedTuple):
     """What a vocabulary takes each word of a book for."""
 
     words: Numbers  # Of strings.
-    symbols: Ints
-    fragment_counts: Ints  # How many of `fragments` are each word's.
+    starts: Ints  # A row for each: its node in each of the three scopes, and then its symbol.
+    fragment_ends: Ints  # Where each word's stop in `fragments`. END has none.
     fragments: Ints  # As nodes.
 
+    @property
+    def symbols(self) -> Ints:
+        return self.starts[:, -1]
 
-class Matches(NamedTuple):
-    columns: Ints  # For NONE and then each node, its column or NONE.
-    width: int
-    tokens: TokenBatch
-    reading: Reading
-    phrases: Ints  # For each length and each token of the texts, the node that starts there.
-    headers: Ints  # For each token of the fields, its node.
+
+class Matcher:
+    """What the kernels need of a vocabulary. Threads can share it."""
+
+    def __init__(self, table: lookups.Table, columns: Ints, settings: TermSettings) -> None:
+        self.table, self.columns, self.settings = table, columns, settings
+        self.width = int(columns.max()) + 1
+        self._spare: list[Ints] = []  # One mail would not repay making new zeros.
+
+    @contextmanager
+    def zeros(self, words: int) -> Iterator[tuple[Ints, Ints]]:
+        """For each node, and for each word. They are kept, unless their user is interrupted."""
+        nodes = len(self.columns)
+        zeros: Ints = np.zeros(0, np.int32)
+        with suppress(IndexError):
+            zeros = self._spare.pop()
+        if len(zeros) < nodes + words:
+            zeros = np.zeros(nodes + 2 * words, np.int32)
+        yield zeros, zeros[nodes:]
+        self._spare.append(zeros)
+
+
+class Matches:
+    def __init__(self, matcher: Matcher, tokens: TokenBatch, reading: Reading) -> None:
+        self._matcher, self.tokens, self.reading = matcher, tokens, reading
+        self._words = reading.starts.reshape(-1), reading.fragment_ends, reading.fragments
+        settings, (values, bounds) = matcher.settings, (tokens.fields.symbols, tokens.fields.bounds)
+        count = len(tokens.texts.symbols)
+        self._scopes = tokens.scopes if settings.scopes else np.zeros(count, np.int8)
+        self._headers = np.zeros(len(values), np.uint32)
+        self._edges = bounds[tokens.field_bounds] * settings.headers
+        if settings.headers and len(values):
+            lookups.header_nodes.sized(5 * len(values))(
+                matcher.table, self._words[0], (tokens.field_names, bounds, values), self._headers
+            )
 
     def counts(self, stretches: Stretches | None = None) -> Rows:
         """A row for each document, or else for each stretch with its document's headers."""
-        batch, reading = self.tokens, self.reading
-        owners, starts, stops = stretches or Stretches.whole(batch)
-        edges = batch.fields.bounds[batch.field_bounds]
-        fields, word_bounds = (edges[owners], edges[owners + 1]), np.zeros(1, np.int64)
-        sizes = (stops - starts) * len(self.phrases) + fields[1] - fields[0]
-        if len(reading.fragments):
-            word_bounds = np.append(0, np.cumsum(reading.fragment_counts))
-            before = np.append(
-                0, np.append(reading.fragment_counts, 0)[batch.texts.symbols].cumsum()
+        return self._counted(stretches or Stretches.whole(self.tokens))[0]
+
+    def phrases(self, stretch: Stretches) -> tuple[Ints, Ints]:
+        """Each use of a phrase in one stretch: its node, and the place after its last token."""
+        return self._counted(stretch)[1:]
+
+    def _counted(self, stretches: Stretches) -> tuple[Rows, Ints, Ints]:
+        matcher, (owners, starts, stops) = self._matcher, stretches
+        texts = self.tokens.texts.symbols, self._scopes, starts, stops
+        fields = self._headers, self._edges[owners], self._edges[owners + 1]
+        longest, tokens = matcher.settings.ngram_range[1], int((stops - starts).sum())
+        measure = lookups.measure.sized(tokens if matcher.settings.char_range else len(starts))
+        room, widest = measure(longest, len(matcher.columns), texts, fields, self._words)
+        values, columns = np.empty(room + 1, np.float32), np.empty(room + 1, np.uint32)
+        bounds = np.zeros(len(owners) + 1, np.int64)
+        nodes, following = np.empty((2, longest * widest + 1), np.uint32)
+        scratch = nodes, following, np.empty(widest + 1, np.int32)
+        with matcher.zeros(len(self.reading.words)) as zeros:
+            warm(tokens, matcher.table[0], matcher.columns, zeros[0], self.reading.starts)
+            uses = lookups.count.sized(room + 3 * longest * tokens)(
+                *(matcher.table, longest, matcher.columns, texts, fields, self._words),
+                *(scratch, zeros, (values, columns, bounds)),
             )
-            sizes += before[stops] - before[starts]
-        room = int(np.minimum(sizes, len(self.columns)).sum()) + 1
-        out = (
-            np.empty(room, np.float32),
-            np.empty(room, np.uint32),
-            np.zeros(len(owners) + 1, np.int64),
-        )
-        words = (
-            batch.texts.symbols,
-            word_bounds,
-            reading.fragments,
-            np.zeros(len(word_bounds), np.int32),
-        )
-        _collect.sized(int(sizes.sum()))(
-            (self.phrases.reshape(-1), starts, stops),
-            (self.headers, *fields),
-            words,
-            self.columns,
-            np.zeros(len(self.columns), np.int32),
-            out,
-        )
-        values, columns, bounds = out
-        return Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, self.width)
-
-
-def _note(nodes: Ints, each: int, times: Ints, found: Ints, size: int) -> int:
-    """Add to each node's `times`, and list in `found` those that had none. NONE comes first."""
-    for k in range(len(nodes)):
-        place = (nodes[k] + 1) & _POSITIVE
-        found[size & _POSITIVE] = place
-        size += times[place] == 0
-        times[place] += each
-    return size
-
-
-@kernel_calling(_note)
-def _collect(
-    texts: tuple[Ints, Ints, Ints],
-    fields: tuple[Ints, Ints, Ints],
-    words: tuple[Ints, Ints, Ints, Ints],
-    column_of: Ints,
-    times: Ints,
-    out: tuple[Floats, Ints, Ints],
-) -> None:
-    """Count each row's phrases and headers, then the fragments of each of its distinct words."""
-    (phrases, starts, stops), (headers, header_starts, header_stops) = texts, fields
-    (tokens, word_bounds, fragments, uses), (values, columns, bounds) = words, out
-    for row in range(len(starts)):
-        first, stop, size = starts[row], stops[row], bounds[row]
-        found, count = columns[size:], 0
-        for length in range(min(len(phrases) // max(len(tokens), 1), stop - first)):
-            nodes = phrases[length * len(tokens) :]
-            count = _note(nodes[first : stop - length], 1, times, found, count)
-        count = _note(headers[header_starts[row] : header_stops[row]], 1, times, found, count)
-        own = tokens[first : stop if len(fragments) else first]
-        for word in own:
-            uses[word] += 1
-        for word in own:
-            if uses[word]:
-                inside = fragments[word_bounds[word] : word_bounds[word + 1]]
-                count, uses[word] = _note(inside, uses[word], times, found, count), 0
-        counts, kept = values[size:], 0
-        for k in range(count):
-            place = found[k]
-            column = column_of[place]
-            counts[kept & _POSITIVE], found[kept & _POSITIVE] = (
-                1.0 * times[place],
-                column & _POSITIVE,
-            )
-            kept, times[place] = kept + (column >= 0), 0
-        bounds[row + 1] = size + kept
+        rows = Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, matcher.width)
+        return rows, nodes[:uses], following[:uses]

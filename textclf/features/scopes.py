@@ -7,7 +7,7 @@ import numpy as np
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
 from textclf.features.tokens import Sequences
-from textclf.features.wordbook import WordBook
+from textclf.features.wordbook import END_WORD, WordBook
 
 # A word in a scope counts as a phrase of the scope's marker and itself.
 MARKERS = "<not>", "<but>"
@@ -26,29 +26,31 @@ ROLES = {
     **dict.fromkeys(CONTRASTS.split(), CONTRAST),
     **dict.fromkeys([",", ":", "(", ")", "-", "--", "–", "—", "、"], PAUSE),
     **{mark * times: STOP for mark in ".!?;。" for times in (1, 2, 3)},
+    END_WORD: STOP,
 }
 
 
 def scopes(book: WordBook, texts: Sequences) -> Ints:
     """For each token: PLAIN, NEGATED or CONCEDED."""
     (roles,) = book.about(
-        scopes, lambda new: (np.fromiter(map(ROLES.get, book.words[new], repeat(0)), np.int8),)
+        scopes, lambda new, _: (np.fromiter(map(ROLES.get, new, repeat(0)), np.int8),)
     )
-    roles, found = np.append(np.int8(STOP), roles), np.empty(len(texts.symbols), np.int8)
+    found = np.empty(len(texts.symbols), np.int8)
     _mark.sized(len(found))(texts.symbols, roles, found)
     return found
 
 
 @Kernel
 def _mark(symbols: Ints, roles: Ints, found: Ints) -> None:
-    """The first of `roles` is for END."""
-    left = sentence = 0
+    negated_until = 0
     for k in range(len(symbols)):
-        role = roles[(symbols[k] + 1) & 0x7FFFFFFF]
-        found[k] = NEGATED * ((left > 0) & (role == 0))
-        left = (left - 1) * (role == 0) + NEGATED_WORDS * (role == NEGATOR)
+        role = roles[symbols[k] & 0x7FFFFFFF]
+        is_plain = (role - 1) >> 63  # All ones, or none: a branch here would often be wrong.
+        found[k] = NEGATED & is_plain & (k - negated_until) >> 63
+        negated_until = negated_until & is_plain | (k + 1 + NEGATED_WORDS) * (role == NEGATOR)
         if role == CONTRAST:
-            for earlier in range(max(sentence, k - CONCEDED_WORDS), k):
-                if not roles[symbols[earlier] + 1] and found[earlier] == PLAIN:
-                    found[earlier] = CONCEDED
-        sentence = k + 1 if (role == CONTRAST) | (role == STOP) else sentence
+            for earlier in range(k - 1, max(k - CONCEDED_WORDS, 0) - 1, -1):
+                other = roles[symbols[earlier]]
+                if (other == CONTRAST) | (other == STOP):
+                    break
+                found[earlier] += CONCEDED * ((other == 0) & (found[earlier] == PLAIN))

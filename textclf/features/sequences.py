@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from textclf.core.rows import Ints
-from textclf.document import Document, PlainTexts, texts_of
+from textclf.document import Document
 from textclf.features.characters import code_points
 from textclf.features.scopes import scopes
 from textclf.features.shapes import is_shape
 from textclf.features.tokens import Sequences, tokenize
-from textclf.features.wordbook import END, WordBook
+from textclf.features.trie import NONE
+from textclf.features.wordbook import WordBook
+from textclf.runs import Run, Utf8
 
 
 @dataclass(frozen=True)
@@ -49,17 +51,14 @@ class TokenBatch:
         book: WordBook,
         spans: bool = False,
     ) -> "TokenBatch":
-        has_headers = settings.headers and not isinstance(documents, PlainTexts)
-        headers = [one.headers or () for one in documents] if has_headers else [()] * len(documents)
-        fields = list(chain.from_iterable(headers))
-        texts = [*texts_of(documents), *map(itemgetter(1), fields)]
+        texts, names, counts = _to_scan(documents, settings.headers, spans)
         tokens = tokenize(texts, book, settings.stop_words, spans, len(documents) * settings.shapes)
         return cls(
             book,
             tokens.sequences.part(0, len(documents)),
-            tokens.sequences.part(len(documents), len(texts)),
-            book.number([*map(itemgetter(0), fields)]),
-            np.fromiter(chain([0], map(len, headers)), np.int64).cumsum(),
+            tokens.sequences.part(len(documents), len(documents) + len(names)),
+            book.number(names),
+            np.concatenate([[0], counts.cumsum()]),
             tokens.spans[: tokens.sequences.bounds[len(documents)]],
         )
 
@@ -98,6 +97,18 @@ class TokenBatch:
         return places
 
 
+def _to_scan(
+    documents: Sequence[Document], wanted: bool, spans: bool
+) -> tuple[Utf8, list[str], Ints]:
+    """The texts and then any `wanted` headers' values; their names; and how many each one has."""
+    if isinstance(documents, Run) and not spans:
+        return documents.texts, [], np.zeros(len(documents), np.int64)
+    headers = [one.headers or () for one in documents] if wanted else [()] * len(documents)
+    fields = list(chain.from_iterable(headers))
+    texts = Utf8.of(chain([one.text for one in documents], map(itemgetter(1), fields)))
+    return texts, [*map(itemgetter(0), fields)], np.fromiter(map(len, headers), np.int64)
+
+
 class Stretches(NamedTuple):
     """Runs of a batch's tokens, each within the text of its owner."""
 
@@ -125,5 +136,5 @@ def spellings(words: Sequence[str]) -> Sequences:
     lines = ["\n" if is_shape(word) else f" {word} \n" for word in words]
     symbols = code_points("".join(lines)).astype(np.int32)
     ends = np.flatnonzero(symbols == ord("\n"))
-    symbols[ends] = END
+    symbols[ends] = NONE
     return Sequences(symbols, np.append(0, ends + 1))

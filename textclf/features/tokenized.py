@@ -23,7 +23,7 @@ class Tokenized:
         self.settings, self.book = settings, WordBook(settings.lowercase)
         self.documents = self.tokens = 0
         self.words: list[str] = []  # Its own. The book may gain others later.
-        self._tallies: Ints = np.zeros((0, 4), np.int64)  # For END, and then each word.
+        self._tallies: Ints = np.zeros((0, 4), np.int64)
         self._spool, self._batches = Spool(), list[list[Callable[[], Numbers]]]()
 
     @classmethod
@@ -39,8 +39,8 @@ class Tokenized:
 
     def add(self, batch: TokenBatch) -> None:
         self.words += self.book.words[len(self.words) :]
-        if len(self._tallies) <= (words := len(self.words)):
-            self._tallies = np.pad(self._tallies, [(0, 2 * words + 1 - len(self._tallies)), (0, 0)])
+        if len(self._tallies) < (words := len(self.words)):
+            self._tallies = np.pad(self._tallies, [(0, 2 * words - len(self._tallies)), (0, 0)])
         texts, fields, names = batch.texts, batch.fields, batch.field_names
         parts = texts.symbols, fields.symbols, names
         edges = texts.bounds, fields.bounds[batch.field_bounds], batch.field_bounds
@@ -65,7 +65,7 @@ class Tokenized:
 
     def tally(self, what: int) -> Ints:
         """For each word: its USES in texts, the DOCUMENTS that hold it, or its FIRST_PLACE."""
-        return self._tallies[1 : len(self.words) + 1, what]
+        return self._tallies[: len(self.words), what]
 
 
 @Kernel
@@ -80,7 +80,7 @@ def _tally(
         documents += 1
         for part in range(3):
             for symbol in parts[part][edges[part][row] : edges[part][row + 1]]:
-                word, tokens = (symbol + 1) & 0x7FFFFFFF, tokens + 1
+                word, tokens = symbol & 0x7FFFFFFF, tokens + 1
                 if not tallies[word, FIRST_PLACE]:
                     tallies[word, FIRST_PLACE] = tokens
                 tallies[word, USES] += part == 0

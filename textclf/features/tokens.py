@@ -2,16 +2,16 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
 from textclf.core.rows import Ints
 from textclf.disguises import undisguised
 from textclf.features.characters import PLAIN, is_punctuation
-from textclf.features.scanning import Scan, scan
-from textclf.features.wordbook import END, WordBook
+from textclf.features.scanning import scan
+from textclf.features.wordbook import WordBook
+from textclf.runs import Utf8
 
 LONGEST_WORD = 48
 LONGEST_RUN = 3  # "!!!!!" is "!!!".
@@ -19,7 +19,7 @@ LONGEST_RUN = 3  # "!!!!!" is "!!!".
 
 @dataclass(frozen=True)
 class Sequences:
-    """Runs of symbols, each followed by END. Run i is `symbols[bounds[i]:bounds[i + 1]]`."""
+    """Runs of symbols, each with an end mark. Run i is `symbols[bounds[i]:bounds[i + 1]]`."""
 
     symbols: Ints
     bounds: Ints
@@ -27,10 +27,6 @@ class Sequences:
     def part(self, start: int, stop: int) -> "Sequences":
         bounds = self.bounds[start : stop + 1]
         return Sequences(self.symbols[bounds[0] : bounds[-1]], bounds - bounds[0])
-
-    def renamed(self, names: Ints) -> "Sequences":
-        """Each symbol s becomes `names[s]`, and END stays."""
-        return replace(self, symbols=np.append(names, END).astype(np.int32).take(self.symbols))
 
 
 @dataclass(frozen=True)
@@ -40,30 +36,33 @@ class Tokens:
 
 
 def tokenize(
-    texts: Sequence[str],
+    texts: Utf8,
     book: WordBook,
     skip: Collection[str] = (),
     spans: bool = False,
     addresses: int = 0,
 ) -> Tokens:
     """In the first `addresses` texts, a mail address is one token."""
-    found = scan(texts, addresses)
-    symbols = book.look_up(found.digests, partial(_words_at, texts, found, book.lowercase))
-    tokens = Tokens(Sequences(symbols, found.bounds), found.spans[: None if spans else 0].copy())
+    found = scan(texts, book.table, spans, addresses)
+    places, starts, stops = found.missed.T
+    cased: Callable[[str], str] = str.lower if book.lowercase else str
+
+    def words_at(new: Ints) -> list[str]:
+        return [_tidied(word, cased) for word in texts.between(starts[new], stops[new])]
+
+    found.symbols[places] = book.look_up(found.missed_digests, words_at)
+    tokens = Tokens(Sequences(found.symbols, found.bounds), found.spans)
     return _without(tokens, book, frozenset(skip)) if skip else tokens
 
 
 def words_in(text: str, lowercase: bool = True, addresses: bool = False) -> list[str]:
     """One text's tokens, in order."""
-    tokens = tokenize([text], book := WordBook(lowercase), addresses=addresses)
+    tokens = tokenize(Utf8.of([text]), book := WordBook(lowercase), addresses=int(addresses))
     return [book.words[symbol] for symbol in tokens.sequences.symbols[:-1]]
 
 
-def _words_at(texts: Sequence[str], found: Scan, lowercase: bool, places: Ints) -> list[str]:
-    owners = np.searchsorted(found.bounds, places, "right") - 1
-    ranges = zip(owners.tolist(), *found.spans[places].T.tolist(), strict=True)
-    cased: Callable[[str], str] = str.lower if lowercase else str
-    return [_tidied(texts[owner][start:stop], cased) for owner, start, stop in ranges]
+def token_counts(texts: Sequence[str]) -> Ints:
+    return np.diff(scan(Utf8.of(texts), WordBook().table).bounds) - 1
 
 
 def _tidied(word: str, cased: Callable[[str], str]) -> str:
@@ -78,8 +77,8 @@ def _tidied(word: str, cased: Callable[[str], str]) -> str:
 def _without(tokens: Tokens, book: WordBook, skip: frozenset[str]) -> Tokens:
     symbols, bounds = tokens.sequences.symbols, tokens.sequences.bounds
     (is_kept,) = book.about(
-        skip, lambda new: (np.array([word not in skip for word in book.words[new]], np.bool_),)
+        skip, lambda new, _: (np.array([word not in skip for word in new], np.bool_),)
     )
-    kept = np.append(is_kept, True)[symbols]
+    kept = is_kept[symbols]
     sequences = Sequences(symbols[kept], np.append(0, np.cumsum(kept))[bounds])
     return Tokens(sequences, tokens.spans[kept[: len(tokens.spans)]])

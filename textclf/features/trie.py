@@ -6,22 +6,17 @@ from typing import Any
 import numpy as np
 
 from textclf import limits
-from textclf.core.kernel import kernel_calling, warm
+from textclf.core.kernel import warm
 from textclf.core.rows import Bools, Ints
+from textclf.features import lookups
+from textclf.features.lookups import FRAGMENT, HEADER, NONE, PHRASE, ROOTS
 
-PHRASE, FRAGMENT, HEADER = ROOTS = range(3)
-NONE = -1
-STRIDE = 4_096  # Lookups at a time. What they need then stays in the first cache.
+__all__ = ["FRAGMENT", "HEADER", "NONE", "PHRASE", "ROOTS", "Trie", "keys_of"]
 
 
 def keys_of(parents: Any, symbols: Any) -> Any:
     """One int64 that names a node by its parent and its last symbol."""
     return parents * np.int64(1 << 32) + symbols
-
-
-def _slot(key: Any, slots: int) -> Any:
-    """A hash that stays within 63 bits, so that Python, NumPy and Numba agree on it."""
-    return ((key >> 32) * 1_935_289_751 + (key & 0x7FFFFFFF) * 1_327_217_885) >> 7 & (slots - 1)
 
 
 class Trie:
@@ -78,71 +73,18 @@ class Trie:
     def walk(self, symbols: Ints, roots: Ints | int, depth: int) -> Ints:
         """Row d holds the node for the d + 1 symbols from each position, or NONE."""
         found = np.empty((depth, len(symbols)), np.int32)
-        self._step(np.full(len(symbols), roots, np.int32), symbols, found[0])
-        return self.walk_on(symbols, found)
-
-    def walk_on(self, symbols: Ints, found: Ints) -> Ints:
-        """The same, given the first row."""
-        for level in range(1, len(found)):
+        parents = np.full(len(symbols), roots, np.int32)
+        warm(len(symbols), self.table[0])
+        for level, row in enumerate(found):
             size = max(len(symbols) - level, 0)
-            self._step(found[level - 1], symbols[level:], found[level, :size])
-            found[level, size:] = NONE
+            lookups.step.sized(5 * size)(self.table, parents, symbols[level:], row[:size])
+            row[size:], parents = NONE, row
         return found
-
-    def _step(self, parents: Ints, symbols: Ints, found: Ints) -> None:
-        table, keys = self.table
-        if len(found) > len(keys) // 2:
-            warm(table[: -len(keys)], keys)
-        pending, probed = np.empty((2, STRIDE + 1), np.uint32)
-        _step.sized(3 * len(found))(table, keys, parents, symbols, found, pending, probed)
 
     def children(self, parents: Ints | int, symbols: Ints) -> Ints:
         nodes: Ints = self.walk(symbols, parents, 1)[0]
         return nodes
 
     @cached_property
-    def table(self) -> tuple[Ints, Ints]:
-        """Nodes hashed with linear probing, 0 where empty, and each node's key.
-
-        Sorting lays the table out with no loop, so a small job needs no Numba for it.
-        """
-        keys = keys_of(self.parents, self.symbols)
-        slots, nodes = 1 << (2 * len(self)).bit_length(), np.arange(len(ROOTS), len(self))
-        ordered = keys_of(_slot(keys[len(ROOTS) :], slots), nodes)
-        ordered.sort()
-        places = np.maximum.accumulate((ordered >> 32) - nodes) + nodes
-        table = np.zeros(slots + len(self), np.uint32)
-        table[places] = ordered & 0x7FFFFFFF
-        return table, keys
-
-
-@kernel_calling(_slot)
-def _step(
-    table: Ints, keys: Ints, parents: Ints, symbols: Ints, found: Ints, pending: Ints, probed: Ints
-) -> None:
-    """Find each parent's child by its symbol.
-
-    Each round makes one more probe for all that are pending. Each of its loops has no branch and
-    one far read, so that those reads overlap.
-    """
-    slots = len(table) - len(keys)
-    for start in range(0, len(found), STRIDE):
-        above, beside, out = parents[start:], symbols[start:], found[start : start + STRIDE]
-        count = probe = 0
-        for i in range(len(out)):
-            pending[count & 0xFFFF], out[i] = i, NONE
-            count += (above[i] | beside[i]) >= 0
-        while count:
-            for n in range(count):
-                key = (above[pending[n]] << 32) + beside[pending[n]]
-                probed[n] = table[(_slot(key, slots) + probe) & 0x7FFFFFFF]
-            for n in range(count):
-                i, node = pending[n], probed[n]
-                difference = keys[node] ^ ((above[i] << 32) + beside[i])
-                is_other = (difference | -difference) >> 63  # All ones, or none.
-                out[i] = node & ~is_other | is_other & (NONE + (0 - node >> 63))
-            left = 0
-            for n in range(count):
-                pending[left & 0xFFFF] = i = pending[n]
-                left += out[i] < NONE
-            count, probe = left, probe + 1
+    def table(self) -> lookups.Table:
+        return lookups.table_of(self.parents, self.symbols)

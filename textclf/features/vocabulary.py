@@ -8,15 +8,14 @@ from itertools import repeat
 
 import numpy as np
 
-from textclf.core.kernel import Kernel
 from textclf.core.rows import Bools, Floats, Ints, Rows
 from textclf.features.characters import UNSPACED
-from textclf.features.matches import Matches, Reading
+from textclf.features.matches import Matcher, Matches, Reading
 from textclf.features.scopes import MARKERS, PLAIN
 from textclf.features.sequences import TermSettings, TokenBatch, spellings
 from textclf.features.shapes import is_shape, odd_ones, stand_ins
-from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
-from textclf.features.wordbook import WordBook
+from textclf.features.trie import FRAGMENT, NONE, PHRASE, Trie
+from textclf.features.wordbook import Facts, WordBook
 
 FRAGMENT_PREFIX = "chars:"
 
@@ -47,8 +46,8 @@ class Vocabulary:
         return np.append(numbers, NONE).astype(np.int32)
 
     @cached_property
-    def _shifted_columns(self) -> Ints:
-        return np.roll(self.columns, 1)
+    def matcher(self) -> Matcher:
+        return Matcher(self.trie.table, self.columns, self.settings)
 
     @cached_property
     def _symbols(self) -> dict[str, int]:
@@ -83,6 +82,12 @@ class Vocabulary:
             nodes[self.trie.symbols[children] + 1, scope] = children
         return nodes
 
+    def lengths_in_tokens(self, phrases: Ints) -> Ints:
+        """For some nodes. A scope's marker is no token."""
+        paths = self.trie.paths(phrases)
+        markers = self.symbols_of(MARKERS if self.settings.scopes else [])
+        return np.asarray((~np.isin(paths, [NONE, *markers])).sum(axis=1))
+
     def names(self, columns: Ints | None = None) -> list[str]:
         """Terms as text: `not good`, `chars: goo` or `from:example`."""
         nodes = self.nodes if columns is None else self.nodes[columns]
@@ -111,9 +116,9 @@ class Vocabulary:
         return np.fromiter(map(self._symbols.get, words, repeat(NONE)), np.int32, len(words))
 
     def read(self, book: WordBook) -> Reading:
-        return Reading(*book.about(self, lambda new: self._read(book.words[new])))
+        return Reading(*book.about(self, self._read))
 
-    def _read(self, words: list[str]) -> Reading:
+    def _read(self, words: list[str], so_far: Facts) -> Reading:
         """With shapes, an unknown word is read as the first of its stand-ins that is known."""
         symbols, known = self.symbols_of(words), self._symbols
         unknown = np.flatnonzero((symbols == NONE) & self.settings.shapes)
@@ -122,9 +127,11 @@ class Vocabulary:
                 if other in known or is_shape(other):
                     words[number], symbols[number] = other, known.get(other, NONE)
                     break
-        inside = self.fragments_in(words if self.settings.char_range else [])
-        nodes = self.nodes[inside.columns].astype(np.int32)
-        return Reading(np.array(words, object), symbols, np.diff(inside.bounds), nodes)
+        inside = self.fragments_in(words)
+        nodes = self.nodes[inside.columns].astype(np.uint32)
+        ends = inside.bounds[1:] + (len(Reading(*so_far).fragments) if so_far else 0)
+        starts = np.column_stack([self._word_nodes[symbols + 1], symbols])
+        return Reading(np.array(words, object), starts, ends, nodes)
 
     def columns_of(self, other: "Vocabulary") -> Ints:
         """This vocabulary's column for each of the other's terms, or NONE."""
@@ -140,48 +147,18 @@ class Vocabulary:
 
     def fragment_sums(self, words: Sequence[str], values: Floats) -> Floats:
         """For each word, the sum of the rows of `values` for the fragments in it."""
-        if not self.settings.char_range:
-            return np.zeros((len(words), values.shape[1]))
         return self.fragments_in(words).dot(values)
 
     def fragments_in(self, words: Sequence[str]) -> Rows:
-        letters, (_, longest) = spellings(words), self.settings.char_range or (1, 1)
-        nodes = (
-            self.trie.walk(letters.symbols, FRAGMENT, longest) if words else np.zeros((1, 0), int)
-        )
+        if not self.settings.char_range or not words:
+            return Rows.empty(len(words), len(self))
+        letters = spellings(words)
+        nodes = self.trie.walk(letters.symbols, FRAGMENT, self.settings.char_range[1])
         columns = self.columns[nodes.T.ravel()]
         found = columns != NONE
         bounds = np.append(0, np.cumsum(found))[letters.bounds * len(nodes)]
         ones = np.ones(bounds[-1], np.float32)
         return Rows(ones, columns[found].view(np.uint32), bounds, len(self))
 
-    def match(self, batch: TokenBatch) -> "Matches":
-        reading = self.read(batch.book)
-        phrases, headers = (
-            self._phrases(batch, reading.symbols),
-            self._headers(batch, reading.symbols),
-        )
-        return Matches(self._shifted_columns, len(self), batch, reading, phrases, headers)
-
-    def _phrases(self, batch: TokenBatch, symbols: Ints) -> Ints:
-        """In a scope, no phrase starts: `very good` is not very good there."""
-        tokens, symbols = batch.texts.symbols, np.append(np.int32(NONE), symbols)
-        scopes = batch.scopes if self.settings.scopes else np.zeros(len(tokens), np.int8)
-        own = np.empty_like(tokens)
-        nodes = np.empty((self.settings.ngram_range[1], len(tokens)), np.int32)
-        _start.sized(len(tokens))(tokens, scopes, symbols, self._word_nodes, own, nodes[0])
-        return self.trie.walk_on(own, nodes)
-
-    def _headers(self, batch: TokenBatch, symbols: Ints) -> Ints:
-        if not len(batch.field_names) or not self.settings.headers:
-            return np.full(len(batch.fields.symbols), NONE, np.int32)
-        names = self.trie.children(HEADER, symbols[batch.field_names])
-        parents = np.repeat(names, np.diff(batch.fields.bounds))
-        return self.trie.children(parents, batch.fields.renamed(symbols).symbols)
-
-
-@Kernel
-def _start(tokens: Ints, scopes: Ints, symbols: Ints, nodes: Ints, own: Ints, first: Ints) -> None:
-    for k in range(len(tokens)):
-        own[k] = symbol = symbols[(tokens[k] + 1) & 0x7FFFFFFF]
-        first[k] = nodes[(symbol + 1) & 0x7FFFFFFF, scopes[k] & 3]
+    def match(self, batch: TokenBatch) -> Matches:
+        return Matches(self.matcher, batch, self.read(batch.book))

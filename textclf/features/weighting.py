@@ -33,7 +33,7 @@ class Weighting:
             raise ValueError(f"The rows have {counts.width} terms, and not {len(self.scales)}.")
         source = 1 + np.log(counts.values) if self.frequency == "log" else counts.values
         values = np.empty(len(source), source.dtype)
-        warm(self.scales[: len(source) // 4])
+        warm(len(source), self.scales)
         _weigh.sized(2 * len(source))(
             *(source, counts.columns, counts.bounds, self.scales),
             *(self.frequency == "presence", self.unit_length, self.padding, values),

@@ -7,28 +7,33 @@ import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints, Numbers
-from textclf.features.scanning import DIGEST_BITS
+from textclf.features.scanning import DIGEST_BITS, END
 
-END = -1
+END_WORD = "<end>"  # No token is spelled so.
+FIRST_BITS = 12
 FULL = 400_000  # Spellings. They take about 100 MB.
 
 Facts = tuple[Numbers, ...]
 
 
 class WordBook:
-    """It numbers words in the order that they come. Threads can share it."""
+    """It numbers words in the order that they come, after END's. Threads can share it."""
 
     def __init__(self, lowercase: bool = True) -> None:
         self.lowercase = lowercase
-        self.words: list[str] = []
-        self._numbers: dict[str, int] = {}
-        self._spellings = _Spellings(12)
+        self.words, self._numbers = [END_WORD], {END_WORD: END}
+        self._spellings = _Spellings(FIRST_BITS)
         self._facts: dict[Hashable, _Growing] = {}
         self._lock = threading.RLock()
 
     @property
     def spellings(self) -> int:
         return self._spellings.count
+
+    @property
+    def table(self) -> Ints:
+        """For `scan`, which needs no lock: a number that is not negative never changes."""
+        return self._spellings.table
 
     def number(self, words: Sequence[str]) -> Ints:
         with self._lock:
@@ -52,12 +57,12 @@ class WordBook:
                     return symbols
                 self._spellings = self._spellings.larger()
 
-    def about(self, key: Hashable, describe: Callable[[slice], Facts]) -> Facts:
-        """Arrays over all the words so far. `describe` gives their continuation for some more."""
+    def about(self, key: Hashable, describe: Callable[[list[str], Facts], Facts]) -> Facts:
+        """Arrays over all the words so far. `describe` takes some more, and continues them."""
         with self._lock:
             facts, count = self._facts.setdefault(key, _Growing()), len(self.words)
             if facts.words != count:
-                facts.extend(describe(slice(max(facts.words, 0), count)), count)
+                facts.extend(describe(self.words[facts.words :], facts.arrays), count)
             return facts.arrays
 
 
@@ -78,7 +83,7 @@ class CurrentBook:
 
 class _Growing:
     def __init__(self) -> None:
-        self.words, self.arrays = -1, Facts()
+        self.words, self.arrays = 0, Facts()
         self._room: list[Numbers] = []
 
     def extend(self, more: Facts, words: int) -> None:
@@ -88,7 +93,7 @@ class _Growing:
         sizes = [len(old) + len(new) for old, new in zip(self.arrays, more, strict=True)]
         for n, (old, new, size) in enumerate(zip(self.arrays, more, sizes, strict=True)):
             if size > len(self._room[n]):
-                self._room[n] = np.empty(2 * size, old.dtype)
+                self._room[n] = np.empty((2 * size, *old.shape[1:]), old.dtype)
                 self._room[n][: len(old)] = old
             self._room[n][len(old) : size] = new
         self.words = words
@@ -96,24 +101,24 @@ class _Growing:
 
 
 class _Spellings:
-    """From a token's digest to its word's number, by linear probing. An empty slot says END."""
+    """From a token's digest to its word's number, by linear probing."""
 
     def __init__(self, bits: int) -> None:
         self.count, self._bits = 0, bits
-        self._table = np.tile([0, END], 1 << bits)  # Side by side, for one read of memory.
-        self._digests, self._numbers = self._table[::2], self._table[1::2]
+        self.table = np.tile([0, -1], 1 << bits)  # Side by side, for one read of memory.
+        self._digests, self._numbers = self.table[::2], self.table[1::2]
 
     def enter(self, digests: Ints, symbols: Ints, numbers_at: Callable[[Ints], Ints]) -> int:
         """Fill in `symbols` until the table is half full, and say how many that was."""
         room = len(self._digests) // 2 - self.count
         new, late = np.empty((min(room, len(digests)), 2), np.int64), np.empty_like(symbols)
         done, added, waiting = _enter.sized(2 * len(digests))(
-            digests, self._table, DIGEST_BITS - self._bits, symbols, new, late
+            digests, self.table, DIGEST_BITS - self._bits, symbols, new, late
         )
         if added:
             (places, slots), late = new[:added].T, late[:waiting]
             self._numbers[slots] = numbers = numbers_at(places)
-            symbols[late] = numbers[END - 1 - symbols[late]]
+            symbols[late] = numbers[~symbols[late]]
             self.count += added
         return done
 
@@ -130,7 +135,7 @@ class _Spellings:
 def _enter(
     digests: Ints, table: Ints, shift: int, symbols: Ints, new: Ints, late: Ints
 ) -> tuple[int, int, int]:
-    """New spellings are numbered down from END for now. `new` gets each one's first place and its
+    """New spellings are numbered down from -1 for now. `new` gets each one's first place and its
     slot, and `late` the place of every token that has such a number."""
     added = waiting = 0
     mask = (len(table) - 1) & 0x7FFFFFFF
@@ -143,11 +148,11 @@ def _enter(
             elif added == len(new):
                 return k, added, waiting
             else:
-                table[slot], table[slot + 1] = digest, END - 1 - added
+                table[slot], table[slot + 1] = digest, ~added
                 new[added, 0], new[added, 1] = k, slot >> 1
                 added += 1
         symbols[k] = table[slot + 1]
-        if table[slot + 1] < END:
+        if table[slot + 1] < 0:
             late[waiting] = k
             waiting += 1
     return len(digests), added, waiting

@@ -46,12 +46,15 @@ class TermBlock(Block, kind="terms"):
     def _place(self, batch: Batch, each_time: Floats, credit: Credit) -> None:
         """A phrase's share is split evenly among its tokens. A fragment's goes to its word."""
         vocabulary = self.terms.vocabulary
-        *_, tokens, reading, phrases, _ = batch.matches(vocabulary)
-        _, (start,), (stop,) = batch.stretches(tokens)
+        matches = batch.matches(vocabulary)
+        tokens, reading = matches.tokens, matches.reading
+        _, (start,), (stop,) = stretch = batch.stretches(tokens)
         symbols, pushes = tokens.texts.symbols[start:stop], np.zeros(stop - start)
-        for length, nodes in enumerate(phrases[: stop - start], 1):
-            shares = each_time[vocabulary.columns[nodes[start : stop - length + 1]]]
-            pushes += np.convolve(shares, np.full(length, 1 / length))
+        nodes, following = matches.phrases(stretch)
+        lengths = vocabulary.lengths_in_tokens(nodes)
+        shares = each_time[vocabulary.columns[nodes]] / lengths
+        for back in range(1, vocabulary.settings.ngram_range[1] + 1):
+            np.add.at(pushes, following[lengths >= back] - back, shares[lengths >= back])
         if vocabulary.settings.char_range:
             words = reading.words.tolist()
             by_word = vocabulary.fragment_sums(words, each_time[:NONE, None])[symbols, 0]

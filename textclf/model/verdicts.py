@@ -10,7 +10,7 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats
 from textclf.core.targets import Targets
-from textclf.document import Document, texts_of
+from textclf.document import Document
 from textclf.model.decision import Decision
 
 UNSURE = "unsure"
@@ -83,8 +83,8 @@ class Verdicts:
             answers = [self.labels[choice] for choice in self.choices.tolist()]
         for row in np.flatnonzero(self.unsure).tolist():
             answers[row] = UNSURE
-        for row, text in enumerate(texts_of(self.documents)):
-            if (not text or text.isspace()) and self.documents[row].is_blank:
+        for row in np.flatnonzero(~self.known).tolist():
+            if self.documents[row].is_blank:
                 answers[row] = None
         return answers
 

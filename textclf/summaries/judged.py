@@ -8,12 +8,13 @@ import numpy as np
 
 from textclf.core.rows import Bools, Floats, Ints
 from textclf.core.targets import as_flags
-from textclf.document import Document, PlainTexts
+from textclf.document import Document
 from textclf.features.batches import Batch, batches
 from textclf.features.sentences import sentence_spans
 from textclf.features.wordbook import WordBook
 from textclf.model import Model
 from textclf.parallel import in_threads
+from textclf.runs import Run
 
 # Characters of each document, for its sentences; its label is from all of it. A mail says early
 # what it is about, and ends in boilerplate.
@@ -32,7 +33,7 @@ class Judged:
     leans: Bools  # The labels that each sentence has on its own.
     strengths: Floats  # The probability of its likeliest.
     words: list[str]
-    symbols: Ints  # The sentences' tokens, with END after each sentence.
+    symbols: Ints  # The sentences' tokens, with -1 after each sentence.
 
     @classmethod
     def of(cls, model: Model, documents: Iterable[Document]) -> "Judged":
@@ -41,8 +42,8 @@ class Judged:
         numbers: dict[str, int] = {}
         symbols, owners, start = [], [], 0
         for part in parts:
-            renamed = [numbers.setdefault(word, len(numbers)) for word in part.words]
-            symbols.append(np.array([*renamed, -1], np.int32)[part.symbols])
+            renamed = [numbers.setdefault(word, len(numbers)) for word in part.words[1:]]
+            symbols.append(np.array([-1, *renamed], np.int32)[part.symbols])
             owners.append(part.owners + start)
             start += len(part.documents)
 
@@ -71,7 +72,7 @@ def judged_batch(
     flags = as_flags(verdicts.choices, labels) & (has_text & ~verdicts.unsure)[:, None]
     split = [*map(_sentences, documents)]
     sentences = [sentence for some in split for sentence in some]
-    batch = Batch(PlainTexts(sentences, 1), book=book)
+    batch = Batch(Run.of(sentences), book=book)
     own = model.judge_batch(batch.documents, batch)
     # One sentence seldom reaches a threshold that was set for a whole document.
     leans = own.choices if model.decision.several else as_flags(own.logits.argmax(axis=1), labels)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from textclf.features.scanning import scan
+from textclf.features.tokens import token_counts
 from textclf.model.decision import spam_index
 from textclf.training.corpus import HUGE_CORPUS, Corpus
 from textclf.training.settings import Recipe
@@ -40,7 +40,7 @@ def weights_per_term(corpus: Corpus, recipe: Recipe) -> int:
 def _by_rule(corpus: Corpus, asked: Recipe) -> Recipe:
     with_text = np.flatnonzero(corpus.has_text)
     sample = [corpus.documents[n].text[:20_000] for n in with_text[:: 1 + len(with_text) // 400]]
-    lengths = np.diff(scan(sample).bounds) - 1
+    lengths = token_counts(sample)
     is_short = bool(np.median(lengths) < SHORT_TEXT_TOKENS)
     is_small = lengths.mean() * len(with_text) < SMALL_CORPUS_TOKENS
     labels, epochs = len(corpus.labels), 10 if len(corpus) < HUGE_CORPUS // 2 else 5

@@ -10,7 +10,7 @@ from textclf.core import spool
 from textclf.core.rows import Ints
 from textclf.document import Document, Label
 from textclf.features.batches import BATCH_CHARACTERS, batches
-from textclf.features.scanning import as_utf8
+from textclf.runs import Utf8
 
 
 class Shelved(Sequence[Document]):
@@ -27,7 +27,7 @@ class Shelved(Sequence[Document]):
             own = [document.text for document in batch]
             edges: Ints = np.zeros(len(batch) + 1, np.int64)
             if not are_held and (size := size + sum(map(len, own))) > spool.HELD_BYTES // 2:
-                data, edges = as_utf8(own)
+                data, edges = Utf8.of(own)
                 edges, own = edges + self._texts.append(data), [""] * len(batch)
             self.covers += map(_with_text, batch, own)
             ranges.append(np.stack([edges[:-1], edges[1:]], axis=1))

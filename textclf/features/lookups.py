@@ -1,0 +1,173 @@
+"""The loops that look symbols up in a trie, and that count the terms which they find."""
+
+from typing import Any
+
+import numpy as np
+
+from textclf.core.kernel import Kernel, kernel_calling
+from textclf.core.rows import Floats, Ints
+
+PHRASE, FRAGMENT, HEADER = ROOTS = range(3)
+NONE = -1
+_POSITIVE = 0x7FFFFFFF  # An index that is masked spares Numba a test of its sign.
+_ENTRY = (1 << 62) - 1
+_MOST_LOAD = 0.65
+
+# The entries; the widest symbol and key; a key's multiplier; and the bits of a symbol, of a node,
+# and of a key below those that are its slot.
+Table = tuple[Ints, int, int, int, int, int, int]
+
+
+def table_of(parents: Ints, symbols: Ints) -> Table:
+    """A hash table from a parent and a symbol to their child, with one read for most lookups.
+
+    An entry is a scrambled key above a node, and the entries are in order. So a search ends at the
+    first that is not less, and laying them out takes a sort and no loop, which spares a small job
+    Numba. Any top bits that do not fit are those of the slot, and are not needed.
+    """
+    node_bits, symbol_bits = len(parents).bit_length(), int(symbols.max() + 1).bit_length()
+    key_bits = node_bits + symbol_bits
+    slot_bits = min(int(len(parents) / _MOST_LOAD).bit_length(), key_bits)
+    multiplier, below = 0x9E3779B97F4A7C15 >> (64 - key_bits) | 1, key_bits - slot_bits
+    shape = (1 << symbol_bits) - 1, (1 << key_bits) - 1, multiplier, symbol_bits, node_bits, below
+    keys = _key((parents, *shape), parents[len(ROOTS) :].astype(np.int64), symbols[len(ROOTS) :])
+    order, ranks = np.argsort(keys), np.arange(len(keys))
+    keys = keys[order]
+    places = np.maximum.accumulate((keys >> below) - ranks) + ranks
+    furthest = int((places - (keys >> below)).max(initial=0)) + 4
+    if furthest << below + node_bits > _ENTRY // 2:
+        raise ValueError("the terms are too many, or were chosen to collide")
+    # An empty slot has the last key that could be its own, and no node.
+    entries = (np.arange(1, (1 << slot_bits) + furthest + 1) << below) - 1 << node_bits
+    entries[places] = keys << node_bits | order + len(ROOTS)
+    return entries, *shape
+
+
+def _key(table: Table, parent: Any, symbol: Any) -> Any:
+    """One to one, since the multiplier is odd."""
+    return (parent << table[4] | symbol) * table[3] & table[2]
+
+
+def _child(table: Table, parent: int, symbol: int) -> int:
+    """The node, or 0. Differences are masked, so that lost top bits do not matter."""
+    entries, widest, _, _, _, node_bits, below = table
+    key = _key(table, parent, min(symbol & _POSITIVE, widest))
+    slot, least = key >> below & _POSITIVE, key << node_bits & _ENTRY
+    slot += entries[slot] - least >> 61 & 1  # Twice with no branch, which would often be wrong.
+    slot += entries[slot] - least >> 61 & 1
+    rest: int = entries[slot] - least
+    while rest >> 61 & 1:
+        slot = slot + 1 & _POSITIVE
+        rest = entries[slot] - least
+    rest &= _ENTRY
+    return rest & rest - (1 << node_bits) >> 63
+
+
+@kernel_calling(_key, _child)
+def step(table: Table, parents: Ints, symbols: Ints, found: Ints) -> None:
+    for k in range(len(found)):
+        node = _child(table, parents[k], symbols[k]) if parents[k] >= 0 else 0
+        found[k] = node - (node == 0)
+
+
+@kernel_calling(_key, _child)
+def header_nodes(table: Table, starts: Ints, fields: tuple[Ints, Ints, Ints], found: Ints) -> None:
+    """For each token of each field, its node under the field's name, or 0."""
+    names, bounds, tokens = fields
+    for field in range(len(names)):
+        name = _child(table, HEADER, starts[4 * names[field] + 3])
+        for k in range(bounds[field], bounds[field + 1]):
+            found[k] = _child(table, name, starts[4 * tokens[k] + 3]) if name else 0
+
+
+Triple = tuple[Ints, Ints, Ints]
+
+
+def _phrases(
+    table: Table, tokens: Ints, scopes: Ints, starts: Ints, longest: int, scratch: Triple
+) -> int:
+    """List the nodes of the phrases in some tokens, shortest first, and the token after each."""
+    nodes, following, symbols = scratch
+    size = 0
+    for k in range(len(tokens)):
+        word = 4 * (tokens[k] & _POSITIVE)
+        node, symbols[k] = starts[word + (scopes[k] & 3)], starts[word + 3]
+        nodes[size & _POSITIVE], following[size & _POSITIVE] = node & _POSITIVE, k + 1
+        size += node >= 0
+    symbols[len(tokens)], done = NONE, 0
+    for _ in range(1, longest):
+        parents, after, out = nodes[done:size], following[done:size], nodes[size:]
+        for k in range(len(parents)):
+            out[k] = _child(table, parents[k], symbols[after[k]])
+        done = size
+        for k in range(len(parents)):
+            node = out[k]
+            nodes[size & _POSITIVE], following[size & _POSITIVE] = node, after[k] + 1
+            size += node != 0
+    return size
+
+
+def _note(nodes: Ints, each: int, times: Ints, found: Ints, size: int) -> int:
+    """Add to each node's `times`, and list in `found` those that had none."""
+    for k in range(len(nodes)):
+        found[size & _POSITIVE] = node = nodes[k]
+        size += times[node] == 0
+        times[node] += each
+    return size
+
+
+@kernel_calling(_key, _child, _phrases, _note)
+def count(
+    table: Table,
+    longest: int,
+    column_of: Ints,
+    texts: tuple[Ints, Ints, Ints, Ints],
+    fields: Triple,
+    words: Triple,
+    scratch: Triple,
+    zeros: tuple[Ints, Ints],
+    out: tuple[Floats, Ints, Ints],
+) -> int:
+    """Count each row's phrases and headers, then the fragments of each of its distinct words.
+
+    A row at a time, so that only the tables are outside the first cache.
+    """
+    (tokens, scopes, firsts, stops), (headers, header_starts, header_stops) = texts, fields
+    (starts, ends, fragments), (times, uses), (values, columns, bounds) = words, zeros, out
+    phrases = 0
+    for row in range(len(firsts)):
+        own, size = tokens[firsts[row] : stops[row]], bounds[row]
+        phrases = _phrases(table, own, scopes[firsts[row] :], starts, longest, scratch)
+        found, own = columns[size:], own[: len(own) if len(fragments) else 0]
+        distinct = _note(scratch[0][:phrases], 1, times, found, 0)
+        distinct = _note(headers[header_starts[row] : header_stops[row]], 1, times, found, distinct)
+        for word in own:
+            uses[word] += 1
+        for word in own:
+            if uses[word]:
+                inside = fragments[ends[word - 1] : ends[word]]
+                distinct, uses[word] = _note(inside, uses[word], times, found, distinct), 0
+        counts, kept = values[size:], 0
+        for k in range(distinct):
+            node = found[k]
+            column, place = column_of[node], kept & _POSITIVE
+            counts[place], found[place] = 1.0 * times[node], column & _POSITIVE
+            kept, times[node] = kept + (column >= 0), 0
+        bounds[row + 1] = size + kept
+    return phrases
+
+
+@Kernel
+def measure(
+    longest: int, most: int, texts: tuple[Ints, Ints, Ints, Ints], fields: Triple, words: Triple
+) -> tuple[int, int]:
+    """How many entries the rows can have in all, and the most tokens in one."""
+    (tokens, _, firsts, stops), (_, ends, fragments) = texts, words
+    room = widest = 0
+    for row in range(len(firsts)):
+        widest = max(widest, stops[row] - firsts[row])
+        size = (stops[row] - firsts[row]) * longest + fields[2][row] - fields[1][row]
+        for word in tokens[firsts[row] : stops[row] if len(fragments) else 0]:
+            size += ends[word & _POSITIVE] - ends[(word - 1) & _POSITIVE]
+        room += min(size, most)
+    return room, widest

@@ -1,0 +1,75 @@
+"""Texts end to end as bytes, and runs of documents that are held so until one is asked for."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textclf.core.rows import Ints
+from textclf.document import Document, as_document
+
+
+class Utf8(NamedTuple):
+    """Text i is `data[edges[i]:edges[i + 1]]`."""
+
+    data: Ints
+    edges: Ints
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Utf8":
+        parts = [text.encode("utf-8", "surrogatepass") for text in texts]
+        edges = np.fromiter(chain([0], map(len, parts)), np.int64, len(parts) + 1).cumsum()
+        return cls(np.frombuffer(bytearray().join(parts), np.uint8), edges)
+
+    def part(self, start: int, stop: int) -> "Utf8":
+        edges = self.edges[start : stop + 1]
+        return Utf8(self.data[edges[0] : edges[-1]], edges - edges[0])
+
+    def between(self, starts: Ints, stops: Ints) -> list[str]:
+        view, ranges = self.data.data, map(slice, starts.tolist(), stops.tolist())
+        return [str(view[part], "utf-8", "surrogatepass") for part in ranges]
+
+
+@dataclass(frozen=True, eq=False)
+class Run(Sequence[Document]):
+    """Neighbouring documents with no headers. Making a Document costs more than judging it."""
+
+    texts: Utf8  # They may have white space around them, which the Documents have lost.
+    make: Callable[[range], Iterable[Document]]  # Gives those with some of the `numbers`.
+    numbers: range
+
+    @classmethod
+    def of(cls, texts: Sequence[str], start: int = 0, stop: int | None = None) -> "Run":
+        def make(numbers: range) -> Iterable[Document]:
+            return [as_document(texts[number], number + 1) for number in numbers]
+
+        return cls(Utf8.of(texts[start:stop]), make, range(len(texts))[start:stop])
+
+    def parts(self, most: int) -> Iterator["Run"]:
+        for at in range(0, len(self), most):
+            yield Run(self.texts.part(at, at + most), self.make, self.numbers[at : at + most])
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, place: Any) -> Any:
+        number = self.numbers[place]
+        return next(iter(self.make(range(number, number + 1))))
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self._documents)
+
+    @cached_property
+    def _documents(self) -> list[Document]:
+        return list(self.make(self.numbers))
+
+
+def one_by_one(pieces: Iterable[Document | Run]) -> Iterator[Document]:
+    for piece in pieces:
+        if isinstance(piece, Document):
+            yield piece
+        else:
+            yield from piece
