@@ -16,6 +16,9 @@ _MOST_LOAD = 0.65
 # The entries; the widest symbol and key; a key's multiplier; and the bits of a symbol, of a node,
 # and of a key below those that are its slot.
 Table = tuple[Ints, int, int, int, int, int, int]
+Pair = tuple[Ints, Ints]
+Triple = tuple[Ints, Ints, Ints]
+Four = tuple[Ints, Ints, Ints, Ints]
 
 
 def table_of(parents: Ints, symbols: Ints) -> Table:
@@ -48,13 +51,12 @@ def _key(table: Table, parent: Any, symbol: Any) -> Any:
     return (parent << table[4] | symbol) * table[3] & table[2]
 
 
-def _child(table: Table, parent: int, symbol: int) -> int:
-    """The node, or 0. Differences are masked, so that lost top bits do not matter."""
-    entries, widest, _, _, _, node_bits, below = table
-    key = _key(table, parent, min(symbol & _POSITIVE, widest))
+def _find(table: Table, key: int) -> int:
+    """The node, or 0. Only the low bits of a difference are read, so lost ones do not matter."""
+    entries, _, _, _, _, node_bits, below = table
     slot, least = key >> below & _POSITIVE, key << node_bits & _ENTRY
-    slot += entries[slot] - least >> 61 & 1  # Twice with no branch, which would often be wrong.
-    slot += entries[slot] - least >> 61 & 1
+    # Two steps with no branch, which would often be wrong.
+    slot += (entries[slot] - least >> 61 & 1) + (entries[slot + 1] - least >> 61 & 1)
     rest: int = entries[slot] - least
     while rest >> 61 & 1:
         slot = slot + 1 & _POSITIVE
@@ -63,15 +65,37 @@ def _child(table: Table, parent: int, symbol: int) -> int:
     return rest & rest - (1 << node_bits) >> 63
 
 
-@kernel_calling(_key, _child)
-def step(table: Table, parents: Ints, symbols: Ints, found: Ints) -> None:
-    for k in range(len(found)):
-        node = _child(table, parents[k], symbols[k]) if parents[k] >= 0 else 0
-        found[k] = node - (node == 0)
+def _child(table: Table, parent: int, symbol: int) -> int:
+    return _find(table, _key(table, parent, min(symbol & _POSITIVE, table[1])))
 
 
-@kernel_calling(_key, _child)
-def header_nodes(table: Table, starts: Ints, fields: tuple[Ints, Ints, Ints], found: Ints) -> None:
+def _fetch(table: Table, keys: Ints, waste: Ints) -> None:
+    """Bring their slots into the cache. In a loop this bare, a hundred reads overlap."""
+    for k in range(len(keys)):
+        waste[k] = table[0][(keys[k] >> table[6] & _POSITIVE) + 1] & 1
+
+
+@kernel_calling(_key, _find, _fetch)
+def step(table: Table, parents: Ints, symbols: Ints, found: Ints, scratch: Pair) -> None:
+    """Each parent's child by its symbol, or NONE."""
+    keys, places = scratch
+    for start in range(0, len(found), len(keys)):
+        above, beside, out = parents[start:], symbols[start:], found[start : start + len(keys)]
+        size = 0
+        for k in range(len(out)):
+            key = _key(table, above[k], min(beside[k], table[1]))
+            keys[size & _POSITIVE], places[size & _POSITIVE] = key, k
+            size += (above[k] | beside[k]) >= 0
+        _fetch(table, keys[:size], out)
+        for k in range(len(out)):
+            out[k] = NONE
+        for k in range(size):
+            node = _find(table, keys[k])
+            out[places[k]] = node - (node == 0)
+
+
+@kernel_calling(_key, _find, _child)
+def header_nodes(table: Table, starts: Ints, fields: Triple, found: Ints) -> None:
     """For each token of each field, its node under the field's name, or 0."""
     names, bounds, tokens = fields
     for field in range(len(names)):
@@ -80,30 +104,32 @@ def header_nodes(table: Table, starts: Ints, fields: tuple[Ints, Ints, Ints], fo
             found[k] = _child(table, name, starts[4 * tokens[k] + 3]) if name else 0
 
 
-Triple = tuple[Ints, Ints, Ints]
-
-
 def _phrases(
-    table: Table, tokens: Ints, scopes: Ints, starts: Ints, longest: int, scratch: Triple
+    table: Table, tokens: Ints, scopes: Ints, starts: Ints, longest: int, scratch: Four
 ) -> int:
     """List the nodes of the phrases in some tokens, shortest first, and the token after each."""
-    nodes, following, symbols = scratch
-    size = 0
+    nodes, following, symbols, keys = scratch
+    size = done = 0
     for k in range(len(tokens)):
         word = 4 * (tokens[k] & _POSITIVE)
-        node, symbols[k] = starts[word + (scopes[k] & 3)], starts[word + 3]
-        nodes[size & _POSITIVE], following[size & _POSITIVE] = node & _POSITIVE, k + 1
-        size += node >= 0
-    symbols[len(tokens)], done = NONE, 0
+        keys[k], symbols[k] = (
+            starts[word + (scopes[k] & 3)],
+            min(starts[word + 3] & _POSITIVE, table[1]),
+        )
+    symbols[len(tokens)] = table[1]
+    for k in range(len(tokens)):
+        nodes[size & _POSITIVE], following[size & _POSITIVE] = keys[k] & _POSITIVE, k + 1
+        size += keys[k] >= 0
     for _ in range(1, longest):
-        parents, after, out = nodes[done:size], following[done:size], nodes[size:]
+        parents, after, done = nodes[done:size], following[done:size], size
         for k in range(len(parents)):
-            out[k] = _child(table, parents[k], symbols[after[k]])
-        done = size
+            keys[k] = _key(table, parents[k], symbols[after[k]])
+        _fetch(table, keys[: len(parents)], nodes[done:])
         for k in range(len(parents)):
-            node = out[k]
-            nodes[size & _POSITIVE], following[size & _POSITIVE] = node, after[k] + 1
-            size += node != 0
+            keys[k] = _find(table, keys[k])
+        for k in range(len(parents)):
+            nodes[size & _POSITIVE], following[size & _POSITIVE] = keys[k], after[k] + 1
+            size += keys[k] != 0
     return size
 
 
@@ -116,16 +142,16 @@ def _note(nodes: Ints, each: int, times: Ints, found: Ints, size: int) -> int:
     return size
 
 
-@kernel_calling(_key, _child, _phrases, _note)
+@kernel_calling(_key, _find, _fetch, _phrases, _note)
 def count(
     table: Table,
     longest: int,
     column_of: Ints,
-    texts: tuple[Ints, Ints, Ints, Ints],
+    texts: Four,
     fields: Triple,
     words: Triple,
-    scratch: Triple,
-    zeros: tuple[Ints, Ints],
+    scratch: Four,
+    zeros: Pair,
     out: tuple[Floats, Ints, Ints],
 ) -> int:
     """Count each row's phrases and headers, then the fragments of each of its distinct words.
@@ -139,7 +165,10 @@ def count(
         own, size = tokens[firsts[row] : stops[row]], bounds[row]
         phrases = _phrases(table, own, scopes[firsts[row] :], starts, longest, scratch)
         found, own = columns[size:], own[: len(own) if len(fragments) else 0]
-        distinct = _note(scratch[0][:phrases], 1, times, found, 0)
+        nodes, waste = scratch[0][:phrases], scratch[3]
+        for k in range(phrases):  # As in `_fetch`.
+            waste[k] = times[nodes[k]] + column_of[nodes[k]]
+        distinct = _note(nodes, 1, times, found, 0)
         distinct = _note(headers[header_starts[row] : header_stops[row]], 1, times, found, distinct)
         for word in own:
             uses[word] += 1
@@ -158,9 +187,7 @@ def count(
 
 
 @Kernel
-def measure(
-    longest: int, most: int, texts: tuple[Ints, Ints, Ints, Ints], fields: Triple, words: Triple
-) -> tuple[int, int]:
+def measure(longest: int, most: int, texts: Four, fields: Triple, words: Triple) -> tuple[int, int]:
     """How many entries the rows can have in all, and the most tokens in one."""
     (tokens, _, firsts, stops), (_, ends, fragments) = texts, words
     room = widest = 0

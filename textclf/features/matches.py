@@ -78,7 +78,7 @@ class Matches:
         values, columns = np.empty(room + 1, np.float32), np.empty(room + 1, np.uint32)
         bounds = np.zeros(len(owners) + 1, np.int64)
         nodes, following = np.empty((2, longest * widest + 1), np.uint32)
-        scratch = nodes, following, np.empty(widest + 1, np.int32)
+        scratch = nodes, following, np.empty(widest + 1, np.uint32), np.empty(len(nodes), np.int64)
         with matcher.zeros(len(self.reading.words)) as zeros:
             warm(tokens, matcher.table[0], matcher.columns, zeros[0], self.reading.starts)
             uses = lookups.count.sized(room + 3 * longest * tokens)(

@@ -12,6 +12,7 @@ from textclf.features import lookups
 from textclf.features.lookups import FRAGMENT, HEADER, NONE, PHRASE, ROOTS
 
 __all__ = ["FRAGMENT", "HEADER", "NONE", "PHRASE", "ROOTS", "Trie", "keys_of"]
+STRIDE = 512  # Lookups at a time. What they need then stays in the first cache.
 
 
 def keys_of(parents: Any, symbols: Any) -> Any:
@@ -74,10 +75,11 @@ class Trie:
         """Row d holds the node for the d + 1 symbols from each position, or NONE."""
         found = np.empty((depth, len(symbols)), np.int32)
         parents = np.full(len(symbols), roots, np.int32)
+        scratch = np.empty(STRIDE, np.int64), np.empty(STRIDE, np.uint32)
         warm(len(symbols), self.table[0])
         for level, row in enumerate(found):
             size = max(len(symbols) - level, 0)
-            lookups.step.sized(5 * size)(self.table, parents, symbols[level:], row[:size])
+            lookups.step.sized(5 * size)(self.table, parents, symbols[level:], row[:size], scratch)
             row[size:], parents = NONE, row
         return found
 

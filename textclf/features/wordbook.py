@@ -70,14 +70,15 @@ class CurrentBook:
     """A book that is begun afresh when it has `most` spellings, which bounds its memory."""
 
     def __init__(self, most: int | None = None, lowercase: bool = True) -> None:
-        self._most, self._book = most or FULL, WordBook(lowercase)
+        self._most, self._lowercase = most or FULL, lowercase
+        self._book: WordBook | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
-        return CurrentBook, (self._most, self._book.lowercase)
+        return CurrentBook, (self._most, self._lowercase)
 
     def __call__(self) -> WordBook:
-        if self._book.spellings > self._most:
-            self._book = WordBook(self._book.lowercase)
+        if self._book is None or self._book.spellings > self._most:
+            self._book = WordBook(self._lowercase)
         return self._book
 
 
