@@ -34,15 +34,23 @@ def table_of(parents: Ints, symbols: Ints) -> Table:
     multiplier, below = 0x9E3779B97F4A7C15 >> (64 - key_bits) | 1, key_bits - slot_bits
     shape = (1 << symbol_bits) - 1, (1 << key_bits) - 1, multiplier, symbol_bits, node_bits, below
     keys = _key((parents, *shape), parents[len(ROOTS) :].astype(np.int64), symbols[len(ROOTS) :])
-    order, ranks = np.argsort(keys), np.arange(len(keys))
-    keys = keys[order]
-    places = np.maximum.accumulate((keys >> below) - ranks) + ranks
-    furthest = int((places - (keys >> below)).max(initial=0)) + 4
+    ranks = np.arange(len(keys), dtype=np.int32)
+    filled = keys << node_bits | ranks + len(ROOTS)
+    if key_bits + node_bits < 64:
+        filled.sort()
+        homes = (filled >> node_bits + below).astype(np.int32)
+    else:
+        order = np.argsort(keys)
+        filled, homes = filled[order], (keys[order] >> below).astype(np.int32)
+    places = np.maximum.accumulate(homes - ranks) + ranks
+    furthest = int((places - homes).max(initial=0)) + 4
     if furthest << below + node_bits > _ENTRY // 2:
         raise ValueError("the terms are too many, or were chosen to collide")
     # An empty slot has the last key that could be its own, and no node.
-    entries = (np.arange(1, (1 << slot_bits) + furthest + 1) << below) - 1 << node_bits
-    entries[places] = keys << node_bits | order + len(ROOTS)
+    entries = np.arange((1 << slot_bits) + furthest)
+    entries <<= below + node_bits
+    entries += (1 << below) - 1 << node_bits
+    entries[places] = filled
     return entries, *shape
 
 
