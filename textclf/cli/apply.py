@@ -21,6 +21,7 @@ from textclf.cli.common import (
     show,
     takes_inputs,
 )
+from textclf.cli.imports import hidden
 from textclf.errors import TextclfError
 from textclf.reporting import terminal
 from textclf.reporting.plain import json_text, one_line, printable, table
@@ -101,7 +102,10 @@ def predict(
     typed = as_sentences(inputs.typed()) if sentences else inputs.typed()
     verdicts = chain(file_verdicts(model, inputs.paths, options, scheduler), model.verdicts(typed))
     counts = Counter[str | None]()
-    _write_predictions(_counted(verdicts, counts), form, output, [*inputs.names, *model.sources])
+    with hidden("scipy.linalg.cython_blas"):  # Numba looks for it, which takes 0.07 s.
+        _write_predictions(
+            _counted(verdicts, counts), form, output, [*inputs.names, *model.sources]
+        )
     sys.stdout.flush()
     note(terminal.count_line(counts, "Sentences" if sentences else "Documents"))
 

@@ -1,8 +1,6 @@
 """The commands that need labels: train, evaluate, compare and audit."""
 
-import sys
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +20,7 @@ from textclf.cli.common import (
     takes_inputs,
     training_options,
 )
+from textclf.cli.imports import deferred, hidden
 from textclf.document import ReadOptions
 from textclf.reporting import terminal
 from textclf.reporting.plain import json_text
@@ -59,7 +58,7 @@ def train(
     given, keep_text = given_options(options), not no_text
     inputs = _check_outputs(inputs, output, report, *test)
     check_inputs(test)
-    with _without_pandas():
+    with hidden("pandas"), deferred("scipy.stats"):  # scikit-learn would spend 0.6 s on these.
         corpus = _corpus(inputs)
         test_inputs = replace(_test_inputs(inputs, test), multi_label=corpus.several)
         tests = list(labelled(test_inputs.documents())) if test else []
@@ -78,18 +77,6 @@ def train(
         result = evaluate(trained.model, tests, keep_text=keep_text)
         show(["", "On the test input", *terminal.evaluation_lines(result)])
     _write_report(result, report, output or "A model", test or inputs.names, trained.model.sources)
-
-
-@contextmanager
-def _without_pandas() -> Iterator[None]:
-    """scikit-learn imports it if it can, which takes a quarter of a second and 70 MB."""
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault("pandas", None)
-    try:
-        yield
-    finally:
-        if modules["pandas"] is None:
-            del modules["pandas"]
 
 
 def _corpus(inputs: Inputs) -> "Corpus":
