@@ -25,7 +25,7 @@ def prediction_lines(verdicts: Iterable[Verdicts], form: str) -> Iterator[str]:
     if form == "csv":
         return csv_lines(grid_rows(verdicts))
     if form == "fasttext":
-        return chain.from_iterable(map(_fasttext_lines, verdicts))
+        return map(_fasttext_lines, verdicts)
     predictions = chain.from_iterable(map(Verdicts.predictions, verdicts))
     if form == "jsonl":
         return (json_text(one.as_dict()) for one in predictions)
@@ -40,11 +40,11 @@ def shown_id(document: Document) -> str:
     return f"{document.id} #{document.place.sentence}" if document.place else document.id
 
 
-def _fasttext_lines(some: Verdicts) -> list[str]:
-    return [
-        " ".join(map(_fasttext_label, one)) if isinstance(one, list) else _fasttext_label(one)
-        for one in some.answers
-    ]
+def _fasttext_lines(some: Verdicts) -> str:
+    if not some.decision.several:
+        return "\n".join(map(_fasttext_label, some.answers))
+    rows = (one if isinstance(one, list) else [one] for one in some.answers)
+    return "\n".join(" ".join(map(_fasttext_label, row)) for row in rows)
 
 
 @lru_cache(maxsize=2 * limits.LABELS)
