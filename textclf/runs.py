@@ -67,7 +67,10 @@ class Run(Sequence[Document]):
         return list(self.make(self.numbers))
 
 
-def one_by_one(pieces: Iterable[Document | Run]) -> Iterator[Document]:
+Pieces = Iterator[Document | Run]
+
+
+def one_by_one(pieces: Pieces) -> Iterator[Document]:
     for piece in pieces:
         if isinstance(piece, Document):
             yield piece

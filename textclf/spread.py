@@ -25,9 +25,10 @@ from textclf.features.wordbook import CurrentBook
 from textclf.model import Model
 from textclf.model.verdicts import Verdicts
 from textclf.parallel import blaming_workers, connect, cores, in_order, worker_threads
-from textclf.readers import ReadOptions, documents_in
+from textclf.readers import ReadOptions, pieces_in
 from textclf.readers.containers import Source, open_file, sources_at
 from textclf.readers.formats import FileReader, blaming
+from textclf.runs import Pieces, one_by_one
 
 MANY_FILES = 4_000  # Fewer do not repay starting Numba in each process.
 MANY_ON_A_CLUSTER = 20
@@ -67,15 +68,15 @@ def file_verdicts(
         return _files_on_cluster(scheduler, model, listed, options)
     if are_shared and cores() > 1:
         return _in_processes(model, listed, options)
-    readers = (documents_in(name, some, FileReader(options)) for name, some in listed)
+    readers = (pieces_in(name, some, FileReader(options)) for name, some in listed)
     documents = _units(chain.from_iterable(readers), options)
     return (
         _batches_on_cluster(scheduler, model, documents) if scheduler else model.verdicts(documents)
     )
 
 
-def _units(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:
-    return as_sentences(documents) if options.sentences else documents
+def _units(pieces: Pieces, options: ReadOptions) -> Pieces:
+    return as_sentences(one_by_one(pieces)) if options.sentences else pieces
 
 
 def _listing(name: str, options: ReadOptions) -> list[Source]:
@@ -116,9 +117,7 @@ def _files_on_cluster(
         yield from _gathered(lambda group: judge([*map(_absolute, group)]), ahead, listed, options)
 
 
-def _batches_on_cluster(
-    address: str, model: Model, documents: Iterator[Document]
-) -> Iterator[Verdicts]:
+def _batches_on_cluster(address: str, model: Model, documents: Pieces) -> Iterator[Verdicts]:
     with connect(address) as client:
         judge = partial(client.submit, _judge_packed, _sent(client, model), pure=False)
         waiting = deque[Sequence[Document]]()
@@ -179,7 +178,7 @@ def _groups(sources: list[Source]) -> list[list[Source]]:
 def _judge(judge: Judge, options: ReadOptions, sources: list[Source]) -> Done:
     reader = FileReader(options)
     with _holding_notes() as said:
-        verdicts = list(map(judge, batches(_units(reader.read(sources), options))))
+        verdicts = list(map(judge, batches(one_by_one(_units(reader.read(sources), options)))))
     for document in (document for some in verdicts for document in some.documents):
         document.headers = document.headers and document.headers[:1]  # Enough to show it is mail.
     return verdicts, reader, said

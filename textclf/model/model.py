@@ -13,7 +13,7 @@ from textclf.core.calibration import Calibration
 from textclf.core.network import softmax
 from textclf.core.rows import Bools, Floats, Ints, Numbers
 from textclf.document import Document, as_document
-from textclf.features.batches import Batch, batches, batches_with_books
+from textclf.features.batches import Batch, batches
 from textclf.features.familiarity import ENOUGH, FEW_WORDS, NOTHING
 from textclf.features.sentences import as_sentences
 from textclf.features.terms import Terms
@@ -27,6 +27,7 @@ from textclf.model.fingerprint import Fingerprint
 from textclf.model.verdicts import Prediction, Verdicts
 from textclf.outputs import MODEL, check_output
 from textclf.parallel import in_threads
+from textclf.runs import Pieces
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -139,11 +140,13 @@ class Model:
 
     # Judging.
 
-    def verdicts(self, texts: Texts) -> Iterator[Verdicts]:
-        def judge(batch: Batch) -> Verdicts:
-            return self.judge(batch.documents, batch.book if len(batch) > FEW_DOCUMENTS else None)
+    def verdicts(self, texts: Texts | Pieces) -> Iterator[Verdicts]:
+        book = CurrentBook()
 
-        return in_threads(judge, batches_with_books(texts))
+        def judge(documents: Sequence[Document]) -> Verdicts:
+            return self.judge(documents, book() if len(documents) > FEW_DOCUMENTS else None)
+
+        return in_threads(judge, batches(texts))
 
     def judge(self, documents: Sequence[Document], book: WordBook | None = None) -> Verdicts:
         book = book or self._recent_words()

@@ -13,11 +13,12 @@ from textclf.readers.containers import Source, sources_at, split_at_file
 from textclf.readers.formats import FileReader, blaming
 from textclf.readers.label_cells import items_of
 from textclf.readers.memory import examples, is_frame
+from textclf.runs import Pieces, one_by_one
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["Document", "ReadOptions", "check_inputs", "documents_in", "read", "stream"]
+__all__ = ["Document", "ReadOptions", "check_inputs", "pieces_in", "read", "stream"]
 
 
 def read(
@@ -63,13 +64,13 @@ def stream(
     """Documents one at a time. If `label` is given they all get it, but for a mailbox's junk."""
     for name in names:
         sources = sources_at(name, options.labels and label is None, options.outputs)
-        yield from documents_in(name, sources, FileReader(options, label))
-
-
-def documents_in(name: str, sources: Iterable[Source], reader: FileReader) -> Iterator[Document]:
-    source = name if name == "-" else os.path.abspath(name)
-    with blaming(name):
-        for document in reader.read(sources):
+        source = name if name == "-" else os.path.abspath(name)
+        for document in one_by_one(pieces_in(name, sources, FileReader(options, label))):
             document.source = source
             yield document
+
+
+def pieces_in(name: str, sources: Iterable[Source], reader: FileReader) -> Pieces:
+    with blaming(name):
+        yield from reader.read(sources)
     reader.finish(name)

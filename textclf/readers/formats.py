@@ -24,6 +24,7 @@ from textclf.readers.mail.mime import parse_mail
 from textclf.readers.tables import records, workbooks
 from textclf.readers.tables.rows import table_documents
 from textclf.readers.tables.textfiles import text_documents
+from textclf.runs import Pieces, one_by_one
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab", ".psv"}
@@ -61,22 +62,22 @@ class FileReader:
 
     options: ReadOptions
     label: Label | None = None  # From --spam, --ham or learn's --label.
-    found: int = 0
+    has_found: bool = False
     left_out: Counter[str] = field(default_factory=Counter)
     filed: Counter[tuple[str, str]] = field(default_factory=Counter)  # By fate, and folder.
 
-    def read(self, sources: Iterable[Source]) -> Iterator[Document]:
+    def read(self, sources: Iterable[Source]) -> Pieces:
         for source in sources:
-            for document in self._documents(source):
-                self.found += 1
-                yield document
+            for piece in self._documents(source):
+                self.has_found = True
+                yield piece
 
     def add_counts(self, other: "FileReader") -> None:
-        self.found += other.found
+        self.has_found |= other.has_found
         self.left_out += other.left_out
         self.filed += other.filed
 
-    def _documents(self, source: Source) -> Iterator[Document]:
+    def _documents(self, source: Source) -> Pieces:
         try:
             with blaming(source.name), source.open() as raw:
                 yield from self._by_format(source, *streams.unpacked(raw, source.expansion))
@@ -91,12 +92,12 @@ class FileReader:
         for fate in sorted({fate for fate, _ in self.filed}):
             some = (f"{box} ({n:,})" for (own, box), n in self.filed.most_common() if own == fate)
             notes.info("%s: %s: %s.", name, fate, ", ".join(some)[:300])
-        if not self.found:
+        if not self.has_found:
             raise TextclfError(f"{name}: It is empty: no documents found. Check the path.")
 
     def _by_format(
         self, source: Source, head: bytes, stream: IO[bytes], expansion: streams.Expansion
-    ) -> Iterator[Document]:
+    ) -> Pieces:
         suffix = _suffix(source.name)
         if head.startswith(ZIP):
             return self._zip(source, streams.seekable(stream, expansion), expansion)
@@ -124,7 +125,7 @@ class FileReader:
 
     def _not_mail(
         self, source: Source, head: bytes, stream: IO[bytes], expansion: streams.Expansion
-    ) -> Iterator[Document]:
+    ) -> Pieces:
         name, suffix, options = source.name, _suffix(source.name), self.options
         if head.startswith(b"PAR1\x15"):
             table = records.parquet_table(streams.seekable(stream, expansion), expansion)
@@ -134,7 +135,7 @@ class FileReader:
             return self._text(source, head, stream)
         return table_documents(name, table, self._options(source))
 
-    def _text(self, source: Source, head: bytes, stream: IO[bytes]) -> Iterator[Document]:
+    def _text(self, source: Source, head: bytes, stream: IO[bytes]) -> Pieces:
         name, suffix = source.name, _suffix(source.name)
         start = to_text(head)
         top = start[:400].partition("\n")[0] if suffix in TABLE_SUFFIXES else start[:400]
@@ -158,7 +159,7 @@ class FileReader:
             return replace(self.options, labels=False)
         return replace(self.options, has_fallback_label=bool(source.place and source.place.label))
 
-    def _labelled(self, source: Source, documents: Iterator[Document]) -> Iterator[Document]:
+    def _labelled(self, source: Source, documents: Pieces) -> Pieces:
         by_place = source.place and source.place.label
 
         def labelled(document: Document) -> Document:
@@ -166,11 +167,10 @@ class FileReader:
                 document.label = by_place if self.label is None else self.label
             return document
 
-        return documents if self.label is None and by_place is None else map(labelled, documents)
+        is_left = self.label is None and by_place is None
+        return documents if is_left else map(labelled, one_by_one(documents))
 
-    def _zip(
-        self, source: Source, stream: IO[bytes], expansion: streams.Expansion
-    ) -> Iterator[Document]:
+    def _zip(self, source: Source, stream: IO[bytes], expansion: streams.Expansion) -> Pieces:
         with streams.open_zip(stream, expansion) as archive:
             names = set(archive.namelist())
             if "xl/workbook.xml" in names:
@@ -184,7 +184,7 @@ class FileReader:
                 members = containers.zip_members(source, archive, expansion, self._needs_labels)
                 yield from self._members(source, members)
 
-    def _tar(self, source: Source, stream: IO[bytes]) -> Iterator[Document]:
+    def _tar(self, source: Source, stream: IO[bytes]) -> Pieces:
         if source.is_pipe:  # It can be read only once.
             source = replace(source, open=partial(io.BytesIO, streams.read_whole(stream)))
         return self._members(source, containers.tar_members(source, self._needs_labels))
@@ -193,14 +193,14 @@ class FileReader:
     def _needs_labels(self) -> bool:
         return self.options.labels and self.label is None
 
-    def _members(self, archive: Source, members: Iterator[Source]) -> Iterator[Document]:
+    def _members(self, archive: Source, members: Iterator[Source]) -> Pieces:
         if archive.expansion:
             raise LimitError(
                 "An archive inside an archive is past the limit. Unpack the outer one."
             )
         return chain.from_iterable(map(self._documents, members))
 
-    def _mail(self, source: Source, messages: Iterator[bytes]) -> Iterator[Document]:
+    def _mail(self, source: Source, messages: Iterator[bytes]) -> Pieces:
         first, place = list(islice(messages, 20)), source.place or Place()
         is_mbox = len(first) > 1 or _suffix(source.name) == ".mbox"
         is_stored = (

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,11 +11,13 @@ from textclf import limits
 from textclf.errors import TextclfError
 from textclf.readers.decoding import Lines
 from textclf.readers.tables import valid
+from textclf.readers.tables.blocks import Block
 
 SEPARATORS = "\t;,|"  # On a tie the first wins: prose has more commas than tabs.
 SAMPLE_RECORDS = 200
 CONVINCING = 0.6
 LARGE_BYTES = 2 * limits.MIB  # Before this, importing Arrow would not pay.
+BLOCK_BYTES = 2 * limits.MIB  # From then on. It makes one batch.
 REPAIRED = "has quotes that are not valid CSV. Each such line is read as one row"
 JOINED = "opens a valid quoted cell whose lines look like rows. If they are, delete its quotes"
 BARE = "has a quote in a cell that is not quoted"
@@ -52,13 +54,14 @@ def fit(lines: list[str], separator: str) -> tuple[float, Dialect]:
 
 def sample_rows(lines: list[str], dialect: Dialect, remark: Remark = _unheard) -> list[list[str]]:
     """The first rows of some lines that may stop in the middle of a cell."""
-    rows = records(Lines(first=lines), dialect._replace(width=0), remark)
+    rows = _Parser(Lines(first=lines), dialect._replace(width=0), remark).waiting_records()
     return list(islice(([*row] for row in rows if "".join(row).strip()), SAMPLE_RECORDS))
 
 
-def records(lines: Lines, dialect: Dialect, remark: Remark = _unheard) -> Iterator[Sequence[str]]:
+def records(
+    lines: Lines, dialect: Dialect, remark: Remark = _unheard
+) -> Iterator[Sequence[str] | Block]:
     """Rows of cells. A record that is not valid is read a line at a time, and reported."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES + 1))
     return chain.from_iterable(_Parser(lines, dialect, remark).runs())
 
 
@@ -71,25 +74,30 @@ class _Parser:
     reread: int = 0
     taken: list[str] = field(default_factory=list)  # The lines of the record being read.
 
-    def runs(self) -> Iterator[Iterator[Sequence[str]]]:
-        while self.lines.waiting or (block := self.lines.block()):
+    def runs(self) -> Iterator[Iterable[Sequence[str] | Block]]:
+        while self.lines.waiting or (block := self._next_block()):
             if self.lines.waiting:
-                yield self._waiting_records()
-            elif parsed := self._parsed(block):
+                yield self.waiting_records()
+            elif self._suits_arrow and (parsed := valid.parse(block, *self.dialect[:2])):
                 for first, some in parsed.long_records:
                     if _are_whole_rows(some, self.dialect):
                         self._remark_on_joined(some, self.number + first)
                 self.number += parsed.lines
                 self.lines.give_back(block[parsed.size :])
-                yield parsed.rows
+                yield [parsed.rows]
             else:
                 self.lines.split(block)
 
-    def _parsed(self, block: bytes) -> valid.Parsed | None:
-        separator, width, spaced, _ = self.dialect
-        if spaced or self._distrusts_quotes or self.lines.bytes_read < LARGE_BYTES:
-            return None
-        return valid.parse(block, separator, width)
+    def _next_block(self) -> bytes:
+        blocks, size = [self.lines.block()], 0
+        while self._suits_arrow and blocks[-1] and (size := size + len(blocks[-1])) < BLOCK_BYTES:
+            blocks.append(self.lines.block())
+        return b"".join(blocks)
+
+    @property
+    def _suits_arrow(self) -> bool:
+        is_large = self.lines.bytes_read >= LARGE_BYTES
+        return is_large and not self.dialect.spaced and not self._distrusts_quotes
 
     @property
     def _distrusts_quotes(self) -> bool:
@@ -107,8 +115,13 @@ class _Parser:
             taken.append(lines.waiting.popleft())
             yield taken[-1]
 
-    def _waiting_records(self) -> Iterator[list[str]]:
+    def waiting_records(self) -> Iterator[list[str]]:
+        while self.lines.waiting:
+            yield from self._records_to_a_fault()
+
+    def _records_to_a_fault(self) -> Iterator[list[str]]:
         """Up to the first that is not valid, and that one's first line."""
+        csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES + 1))
         (separator, width, spaced, _), taken = self.dialect, self.taken
         reader = csv.reader(self._feed(), delimiter=separator, skipinitialspace=spaced, strict=True)
         bytes_read = self.lines.bytes_read

@@ -1,16 +1,19 @@
 """Rows of cells, from any table format, to Documents."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from textclf import limits
 from textclf.document import Document, ReadOptions, Row, is_missing, notes
 from textclf.errors import LimitError, TextclfError
 from textclf.readers.label_cells import LabelCells
 from textclf.readers.tables import columns, header
+from textclf.readers.tables.blocks import Block
+from textclf.runs import Pieces, Run, one_by_one
 
 SAMPLE_CELLS = 200_000
 SAMPLE_CHARACTERS = 8 * limits.MIB
@@ -20,7 +23,7 @@ Cells = Sequence[object]
 
 
 class Table(NamedTuple):
-    rows: Iterator[Cells]
+    rows: Iterator[Cells | Block]
     names: Sequence[str] | None = None  # None if the header, if any, is among the rows.
     separator: str | None = None  # For text files, where a row can have the wrong width.
 
@@ -67,8 +70,9 @@ def _has_content(row: Cells) -> bool:
     return False
 
 
-def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[Document]:
-    sample, after_blank = take_sample(table.rows)
+def table_documents(name: str, table: Table, options: ReadOptions) -> Pieces:
+    begun = deque[Cells]()
+    sample, after_blank = take_sample(_singly(table.rows, begun))
     names = table.names
     if names is None and sample:
         names, sample = _split_header(name, sample, after_blank, options)
@@ -83,7 +87,15 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Iterator[D
     notes.info("%s: %s%s.", name, described(choice, names, options), remark)
     narrowest = min((len(row) for row in sample if len(row) > 1), default=1)
     shape = _Shape(name, names, choice, labels, table.separator, narrowest, sample)
-    return shape.documents(shape.data_rows(chain(sample, table.rows)))
+    return shape.documents(shape.data_rows(chain(sample, begun, table.rows)))
+
+
+def _singly(rows: Iterator[Cells | Block], begun: deque[Cells]) -> Iterator[Cells]:
+    """`begun` is left with the rest of any block."""
+    for row in rows:
+        begun += row.rows() if isinstance(row, Block) else [row]
+        while begun:
+            yield begun.popleft()
 
 
 def _split_header(
@@ -128,27 +140,58 @@ class _Shape:
     def _ends_with_text(self) -> bool:
         return self.separator is not None and self.choice.text[-1] == len(self.names) - 1
 
-    def data_rows(self, rows: Iterator[Cells]) -> Iterator[Cells]:
+    def data_rows(self, rows: Iterator[Cells | Block]) -> Iterator[Cells | Block]:
         """Without repeated headers or a footer, and with a text's loose lines joined to it."""
+        rows = self._in_plain_blocks(rows)
         previous, last_name, has_columns = next(rows), self.names[-1], len(self.names) > 1
         loose: list[str] = []
         for row in rows:
-            if not (row and type(row[0]) is str and row[0].strip()) and not _has_content(row):
-                continue
-            if len(row) == 1 and has_columns and self.separator and self._is_loose_line(row):
-                loose.append(cell_text(row[0]))
-                limits.check_size(80 * len(loose), "A text of loose lines")
-            elif row[-1] == last_name and self._is_header_again(row):
-                notes.info("%s: left out a repeat of the header.", self.name)
-            else:
-                yield self._continued(previous, loose) if loose else previous
-                previous, loose = row, []
+            if not isinstance(row, Block):
+                if not (row and type(row[0]) is str and row[0].strip()) and not _has_content(row):
+                    continue
+                if len(row) == 1 and has_columns and self.separator and self._is_loose_line(row):
+                    loose.append(cell_text(row[0]))
+                    limits.check_size(80 * len(loose), "A text of loose lines")
+                    continue
+                if row[-1] == last_name and self._is_header_again(row):
+                    notes.info("%s: left out a repeat of the header.", self.name)
+                    continue
+            yield self._continued(cast(Cells, previous), loose) if loose else previous
+            previous, loose = row, []
         if loose:
             notes.info("%s: left out below the table: '%s'.", self.name, " ".join(loose)[:60])
-        if self._is_total(previous):
+        if self._is_total(cast(Cells, previous)):
             notes.info("%s: left out a row of totals.", self.name)
         else:
             yield previous
+
+    def _in_plain_blocks(self, rows: Iterator[Cells | Block]) -> Iterator[Cells | Block]:
+        """A block stays whole if no rule could touch it. So a row of data must follow it."""
+        held = None
+        for row in chain(rows, [()]):
+            is_plain = isinstance(row, Block) and self._is_plain(row)
+            if held:
+                kept = len(held) - (not is_plain)
+                yield from chain([held.part(0, kept)][:kept], held.part(kept, len(held)).rows())
+                held = None
+            if not isinstance(row, Block):
+                yield row
+            elif is_plain:
+                held = row
+            else:
+                yield from row.rows()
+
+    def _is_plain(self, block: Block) -> bool:
+        """Whether each row is a document whose text is one cell, with no label to be checked."""
+        (first, *others), width = self.choice.text, len(self.names)
+        if (
+            others
+            or self.choice.label is not None
+            or not width == len(block.columns) <= self.narrowest
+        ):
+            return False
+        is_odd = block.holds(width - 1, self.names[-1]) or block.may_have_blank_rows()
+        return not is_odd and len(block.texts(first).data) <= limits.DOCUMENT_BYTES
 
     def _is_total(self, row: Cells) -> bool:
         """It says so, and a number in it reaches the sum of its column, or it has no text."""
@@ -177,11 +220,15 @@ class _Shape:
         notes.info("%s: joined the line '%s' to the text above it.", self.name, lines[0][:40])
         return [*row[:-1], "\n".join([cell_text(row[-1]), *lines])]
 
-    def documents(self, rows: Iterator[Cells]) -> Iterator[Document]:
+    def documents(self, rows: Iterator[Cells | Block], number: int = 1) -> Pieces:
         """The loop is written out flat, since for short texts it is most of the work."""
         names, (first, *others), label_at, id_at = self.names, *astuple(self.choice)
         usual_width, prefix = len(names) * (len(names) <= self.narrowest), f"{self.name}:"
-        for number, cells in enumerate(rows, 1):
+        for cells in rows:
+            if isinstance(cells, Block):
+                yield self._run(cells, number)
+                number += len(cells)
+                continue
             try:
                 if len(cells) != usual_width:
                     cells = self._fitted(cells)
@@ -196,6 +243,14 @@ class _Shape:
             own_id = "" if id_at is None else cell_text(cells[id_at]).strip()
             row = tuple.__new__(Row, (names, cells))
             yield Document(own_id or f"{prefix}{number}", text, label, None, row)
+            number += 1
+
+    def _run(self, block: Block, first: int) -> Run:
+        def make(numbers: range) -> Iterator[Document]:
+            rows = block.part(numbers.start, numbers.stop).rows()
+            return one_by_one(self.documents(rows, first + numbers.start))
+
+        return Run(block.texts(self.choice.text[0]), make, range(len(block)))
 
     def _fitted(self, cells: Cells) -> Cells:
         """Pad a short row. In a long one, the excess can belong only to a text that comes last."""

@@ -12,6 +12,7 @@ from textclf.readers.label_cells import LabelCells
 from textclf.readers.tables import columns, delimited, header
 from textclf.readers.tables.delimited import Dialect
 from textclf.readers.tables.rows import Table, table_documents
+from textclf.runs import Pieces
 
 FASTTEXT_LABEL = re.compile(r'(?<![^\s",])__label__([^\s",]+)(?: ?,)?')
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.I)
@@ -26,9 +27,7 @@ OTHER_FORMAT = re.compile(
 ONE_COLUMN = Dialect("\ud800", 1)
 
 
-def text_documents(
-    name: str, lines: Lines, is_table: bool, options: ReadOptions
-) -> Iterator[Document]:
+def text_documents(name: str, lines: Lines, is_table: bool, options: ReadOptions) -> Pieces:
     """`is_table` says that the file's name promises a table."""
     if not (sample := _first_lines(lines)):
         return iter(())

@@ -4,16 +4,20 @@ It would also take stray quotes without a word, so each block is checked first.
 """
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+import numpy as np
+
+from textclf.readers.tables.blocks import Block
 
 MOST_COLUMNS = 200  # Arrow has a cost for each column of each block.
 QUOTE, LF, CR = b'"\n\r'
 
 
 class Parsed(NamedTuple):
-    rows: Iterator[Sequence[str]]
+    rows: Block
     size: int  # How many of the block's bytes they take, and how many of its lines.
     lines: int
     long_records: Iterator[tuple[int, list[str]]]  # Those of several lines, by their first line.
@@ -21,30 +25,28 @@ class Parsed(NamedTuple):
 
 def parse(block: bytes, separator: str, width: int) -> Parsed | None:
     """The block's whole records. None unless they are all valid, and `width` cells wide."""
-    import numpy as np
-
     if not separator.isascii():  # As in a table of one column.
         separator = "\1" if width == 1 and b"\1" not in block else ""
     if not separator or width > MOST_COLUMNS or block.startswith(codecs.BOM_UTF8):
         return None
-    data = np.frombuffer(b"\n" + block + b"\n", np.uint8)
-    quotes, newlines = np.flatnonzero(data == QUOTE), np.flatnonzero(data[:-1] == LF)
-    ends = np.flatnonzero(np.searchsorted(quotes, newlines) % 2 == 0)  # Those outside quotes.
-    size = int(newlines[ends[-1]])
+    data = np.frombuffer(block, np.uint8)
+    quotes, starts = np.flatnonzero(data == QUOTE), np.append(0, np.flatnonzero(data == LF) + 1)
+    ends = np.flatnonzero(np.searchsorted(quotes, starts) % 2 == 0)  # Those outside quotes.
+    size = int(starts[ends[-1]])
     quotes = quotes[quotes < size]
-    beside = np.append(data[quotes[::2] - 1], data[quotes[1::2] + 1])
+    beside = np.append(data[:size][quotes[::2] - 1], data[quotes[1::2] + 1])
     if not size or beside.tobytes().translate(None, bytes([QUOTE, LF, CR, ord(separator)])):
         return None
-    if CR in block and (data[np.flatnonzero(data == CR) + 1] != LF).any():
+    if CR in block and (data.take(np.flatnonzero(data == CR) + 1, mode="clip") != LF).any():
         return None
     if (columns := _columns(memoryview(block)[:size], separator, width)) is None:
         return None
     spans = (pair for pair in pairwise(ends.tolist()) if pair[1] - pair[0] > 1)
     long_records = (
-        (first, block[newlines[first] : newlines[stop]].decode().split("\n"))
+        (first, block[starts[first] : starts[stop]].decode().split("\n"))
         for first, stop in (spans if len(ends) <= ends[-1] else ())
     )
-    return Parsed(zip(*columns, strict=True), size, int(ends[-1]), long_records)
+    return Parsed(Block(columns), size, int(ends[-1]), long_records)
 
 
 def _columns(records: memoryview, separator: str, width: int) -> list[Any] | None:
@@ -61,4 +63,4 @@ def _columns(records: memoryview, separator: str, width: int) -> list[Any] | Non
         )
     except ValueError:  # A row of another width, or damaged UTF-8.
         return None
-    return [column.to_pylist() for column in table.columns]
+    return [column.chunk(0) for column in table.combine_chunks().columns] if len(table) else None
