@@ -145,6 +145,15 @@ class Batch:
 
         return self if reach is None else self.shared((Batch, reach), cut)
 
+    def only_headers(self, names: frozenset[str]) -> "Batch":
+        """No texts, and no other headers."""
+
+        def cut() -> Batch:
+            kept = ([one for one in d.headers or () if one[0] in names] for d in self.documents)
+            return Batch([Document("", "", None, own) for own in kept], self._has_spans, self.book)
+
+        return self.shared(names, cut)
+
 
 class Excerpts(Batch):
     """Ranges of the texts of a batch with spans, each with its owner's headers.
@@ -173,3 +182,7 @@ class Excerpts(Batch):
 
     def spans(self, tokens: TokenBatch) -> Ints:
         return self.source.spans(tokens)
+
+    def only_headers(self, names: frozenset[str]) -> Batch:
+        source, none = self.source.only_headers(names), np.zeros_like(self.starts)
+        return self.shared(names, lambda: Excerpts(source, self.owners, none, none))

@@ -21,15 +21,20 @@ class Terms:
     reach: int | None = None  # If set, only this many characters of a text are read.
     standard: Standard | None = None  # For knowing a text. By default, from these terms alone.
 
+    def part_of(self, batch: Batch) -> Batch:
+        """What it reads of the documents."""
+        names = self.vocabulary.sole_headers
+        return batch.only_headers(names) if names else batch.within(self.reach)
+
     def counts(self, batch: Batch) -> Rows:
-        return batch.within(self.reach).counts(self.vocabulary)
+        return self.part_of(batch).counts(self.vocabulary)
 
     def rows(self, batch: Batch) -> Rows:
         return batch.shared(self, lambda: self.weighting.apply(self.counts(batch)))
 
     def known(self, batch: Batch) -> Floats:
         """One of the levels in `familiarity`. A known header is worth a few words."""
-        levels = self._familiarity.levels(batch.within(self.reach))
+        levels = self._familiarity.levels(self.part_of(batch))
         if len(doubted := np.flatnonzero(levels == NO_WORDS)):
             some = self.rows(batch).take(doubted)
             kinds = self.vocabulary.kinds_and_lengths[0][some.columns[some.values != 0]]

@@ -14,7 +14,7 @@ from textclf.features.matches import Matcher, Matches, Reading
 from textclf.features.scopes import MARKERS, PLAIN
 from textclf.features.sequences import TermSettings, TokenBatch, spellings
 from textclf.features.shapes import is_shape, odd_ones, stand_ins
-from textclf.features.trie import FRAGMENT, NONE, PHRASE, Trie
+from textclf.features.trie import FRAGMENT, HEADER, NONE, PHRASE, Trie
 from textclf.features.wordbook import Facts, WordBook
 
 FRAGMENT_PREFIX = "chars:"
@@ -61,6 +61,14 @@ class Vocabulary:
         """For each column: PHRASE, FRAGMENT or HEADER, and how many symbols it has."""
         roots, depths = self.trie.roots_and_depths
         return roots[self.nodes], depths[self.nodes]
+
+    @cached_property
+    def sole_headers(self) -> frozenset[str]:
+        """The names of its headers, if it has no terms but theirs."""
+        parents = self.trie.parents
+        if (parents == PHRASE).any() or (parents == FRAGMENT).any():
+            return frozenset()
+        return frozenset(self.words[name] for name in self.trie.symbols[parents == HEADER])
 
     @property
     def is_single_word(self) -> Bools:

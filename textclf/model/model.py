@@ -253,4 +253,8 @@ def block_scores(blocks: Sequence[Block], batch: Batch) -> Floats:
 
 
 def blocks_know(blocks: Sequence[Block], batch: Batch) -> Numbers:
-    return np.asarray(np.max([block.known(batch) for block in blocks], axis=0))
+    levels: Numbers = np.zeros(len(batch))
+    for block in blocks:
+        if levels.min(initial=ENOUGH) < ENOUGH:
+            levels = np.maximum(levels, block.known(batch))
+    return levels

@@ -34,7 +34,7 @@ class TermBlock(Block, kind="terms"):
         self._name(counts.columns[shares != 0], shares[shares != 0], credit)
         each_time = np.zeros(counts.width + 1)  # The last is for NONE.
         each_time[counts.columns] = shares / counts.values
-        self._place(batch.within(self.terms.reach), each_time, credit)
+        self._place(self.terms.part_of(batch), each_time, credit)
 
     def _name(self, columns: Ints, shares: Floats, credit: Credit) -> None:
         vocabulary = self.terms.vocabulary
