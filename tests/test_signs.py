@@ -37,6 +37,7 @@ HONEST = [
     mail(head='From: "Example.com" <news@mail.example.co.uk>\nReply-To: help@example.com\n'),
     mail(head=FROM + "Reply-To: list@lists.test\nList-Id: <a.lists.test>\n"),
     mail("Open http://192.168.1.1/ on the router."),
+    mail("Try http://169.254.1.1/ or http://100.64.1.1/ or http://[::1]/ next."),
     mail("Купите новый iPhone и USB кабель"),
     mail(f"<div hidden>A preview {'&zwnj;&nbsp;' * 200}</div>"),
     mail(f"<div hidden>{FILLER}</div><div>{FILLER}</div>"),
@@ -69,3 +70,17 @@ def test_a_trained_model_learns_them():
     mails = [mail(f"Note {'x' * n} " + links[n % 2].format("a" * n)) for n in range(1, 41)]
     model = textclf.train(mails, ["spam", "ham"] * 20)
     assert f"{signs.OTHER_SITE}:yes" in [t.term for t in model.top_words("spam", headers=True)]
+
+
+@pytest.mark.parametrize(
+    "host", ["[2606:2800:220:1::1]", "0x5db8d822", "1572395042", "100.128.0.1"]
+)
+def test_an_address_is_bare_however_it_is_written(host):
+    assert signs_of(mail(f'<a href="http://{host}/">Review</a>')) == [signs.BARE_ADDRESS]
+
+
+def test_a_sender_may_be_named_after_an_address_in_any_country():
+    forged, own = (
+        f'From: "service@bank.example.de" <x@{d}>\n' for d in ("evil.test", "example.de")
+    )
+    assert (signs_of(mail(head=forged)), signs_of(mail(head=own))) == ([signs.OTHER_DOMAIN], [])

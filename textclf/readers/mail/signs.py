@@ -25,11 +25,15 @@ READ = 20_000  # Characters of the text.
 PREVIEW_WORDS = 40  # Honest newsletters hide a line or two, for the inbox's preview.
 LINK = re.compile(r"https?://(?:[^\s/@]{0,100}@)?([\w.-]{1,100})", re.I | re.A)
 NAMED_SITE = re.compile(
-    r"(?<![\w.-])(?:(?:https?://|www\.)([\w.-]{4,100})|((?:[a-z\d-]{1,63}\.){1,5}(?:com|org|gov|co\.uk)))(?![\w-])",
+    r"(?<![\w.-])(?:(?:https?://|www\.|[\w.+-]{1,64}@(?=[\w-]{1,63}\.\w))([\w.-]{4,100})|((?:[a-z\d-]{1,63}\.){1,5}(?:com|org|gov|co\.uk)))(?![\w-])",
     re.I | re.A,
 )
+PRIVATE = (
+    r"10|127|169\.254|192\.168|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])"
+)
 NUMERIC_LINK = re.compile(
-    r"://(?!(?:10|127|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.)(?:(?:\d{1,3}\.){3}\d{1,3}|\d{8,10})(?![\w.-])"
+    rf"://(?!(?:{PRIVATE})\.)(?:(?:\d{{1,3}}\.){{3}}\d{{1,3}}|\d{{8,10}}|0[xX][\da-fA-F]{{8}}"
+    r"|\[[23][\da-fA-F:]{3,40}\])(?![\w.-])"
 )
 ADDRESS = re.compile(r"([^\s<>@]{1,64})@([\w.-]{1,100})[^@]*$")
 # A receiver's own filter sends every link through one of these.
@@ -38,7 +42,11 @@ FREE_MAIL = re.compile(
     r"g(?:oogle)?mail|yahoo|hotmail|outlook|aol|icloud|proton\w*|gmx|yandex|qq|163"
 )
 RISKY_SUFFIX = re.compile(
-    r"exe|scr|com|pif|bat|cmd|jse?|vbs|wsf|hta|jar|msi|lnk|iso|img|s?html?|svg|docm|xlsm|one", re.I
+    "exe|scr|com|pif|cpl|dll|jar|msi|msix|appx|apk|lnk"  # Programs.
+    "|bat|cmd|jse?|vb[es]|ws[fh]|hta|ps1|reg"  # Scripts that Windows runs.
+    "|iso|img|dmg|vhdx?|[sx]?html?|mht(?:ml)?|chm|svg"  # Disk images and pages.
+    "|(?:doc|dot|xls|xlt|xla|ppt|pps|ppa)m|xlsb|xll|one",  # Documents that run code.
+    re.I,
 )
 
 
@@ -66,7 +74,7 @@ def _unshown_words(page: Page) -> int:
 
 
 def _names_another_site(words: str, target: re.Match[str] | None) -> bool:
-    named = NAMED_SITE.match(words)
+    named = "@" not in words and NAMED_SITE.match(words)
     if not named or not target or target[1].lower().endswith(LINK_CHECKERS):
         return False
     return site(named[1] or named[2]) != site(target[1])
