@@ -50,6 +50,15 @@ def replacing(path: PathLike, sources: Iterable[str] = ()) -> Iterator[BinaryIO]
         draft.unlink(missing_ok=True)
 
 
+def stamp_of(path: PathLike) -> object:
+    """It changes whenever the file does. None if there is no file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _is_stream(path: Path) -> bool:
     """Pipes and devices, such as /dev/null, must be written to and never replaced."""
     return path.exists() and not path.is_file() and not path.is_dir()

@@ -3,9 +3,7 @@
 import asyncio
 import logging
 import re
-import threading
 import zlib
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 from textclf import limits
@@ -26,8 +24,6 @@ REPORTED_TERMS = 10
 UNAVAILABLE, SOFTWARE, PROTOCOL = 69, 70, 76  # From sysexits.h.
 
 SMALL_BYTES = 1 << 16
-# Side by side, small scans would spend most of their time handing each other the GIL.
-_one_small_scan = threading.Lock()
 
 
 class Refusal(Exception):
@@ -50,7 +46,11 @@ async def serve_connection(
     try:
         try:
             request = await _read_request(reader)
-            reply = await asyncio.to_thread(_answer, users, request)
+            reply = (
+                _answer(users, request)
+                if _is_quick(users, request)
+                else await asyncio.to_thread(_answer, users, request)
+            )
         except Refusal as refusal:
             reply = refusal.reply
         writer.write(reply)
@@ -123,6 +123,12 @@ def _inflated(data: bytes, method: str) -> bytes:
     return message
 
 
+def _is_quick(users: Users, request: Request) -> bool:
+    """Then handing it to a thread would take nearly as long as answering it."""
+    is_small = len(request.message) < SMALL_BYTES and request.verb != "TELL"
+    return is_small and users.is_at_hand(request.headers.get("user", ""))
+
+
 def _answer(users: Users, request: Request) -> bytes:
     if request.verb in ("PING", "SKIP"):
         return b"SPAMD/1.5 0 PONG\r\n" if request.verb == "PING" else b""
@@ -146,9 +152,8 @@ def _reply(headers: list[str], body: bytes = b"") -> bytes:
 
 
 def _scan(model: Model, request: Request) -> bytes:
-    with _one_small_scan if len(request.message) < SMALL_BYTES else nullcontext():
-        mail = parse_mail(request.message).document
-        score = score_mail(model, mail)
+    mail = parse_mail(request.message).document
+    score = score_mail(model, mail)
     verdict = f"Spam: {score.is_spam} ; {score.points} / {REQUIRED_POINTS}"
     if request.verb == "CHECK":
         return _reply([verdict])

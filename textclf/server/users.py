@@ -1,5 +1,6 @@
 """Which model judges each user's mail."""
 
+import os
 import threading
 from collections import OrderedDict
 from pathlib import Path
@@ -28,6 +29,12 @@ class Users:
         if self._folder is None or not 0 < len(name) <= LONGEST_NAME:
             return None
         return self._folder / (("%2E" + name[1:] if name[0] == "." else name) + ".profile")
+
+    def is_at_hand(self, user: str) -> bool:
+        """Whether the user's model is in memory, as it is on disk."""
+        path = self.profile_path(user)
+        watched = self._recent.get(path) if path and os.path.exists(path) else self.shared
+        return watched is not None and watched.is_current
 
     def model(self, user: str) -> Model:
         path = self.profile_path(user)

@@ -4,7 +4,7 @@ import threading
 
 from textclf.document import notes
 from textclf.errors import TextclfError
-from textclf.files import PathLike
+from textclf.files import PathLike, stamp_of
 from textclf.loading import load, locate
 from textclf.model import Model
 
@@ -16,10 +16,14 @@ class WatchedModel:
         self._model: Model | None = None
         self._stamp: object = ()
 
+    @property
+    def is_current(self) -> bool:
+        return self._stamp == stamp_of(self._path)
+
     def current(self) -> Model:
         """A replacement that cannot be loaded leaves the last good model in use."""
         with self._lock:
-            stamp = self._file_stamp()
+            stamp = stamp_of(self._path)
             if self._model is None:
                 self._model = load(self.name).with_text_labels()
             elif stamp != self._stamp:
@@ -29,10 +33,3 @@ class WatchedModel:
                     notes.error("Keeping the previous model. %s", error)
             self._stamp = stamp
             return self._model
-
-    def _file_stamp(self) -> object:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
