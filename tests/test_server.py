@@ -291,3 +291,14 @@ def test_the_page_drops_no_pasted_line(page, model):
         for ending in "", "\n\nThanks":
             shown = classify(page, f"From: Anna\nReview: terrible awful product{ending}")
             assert "terrible awful product" in shown and not shown.startswith("positive")
+
+
+def test_a_replacement_with_no_spam_label_leaves_the_old_model(mail_file, review_file, tmp_path):
+    with serving(shutil.copy(mail_file, tmp_path)) as running:
+        before = exchange(running.spamd, request("CHECK", SPAM))
+        shutil.copy(review_file, tmp_path / mail_file.name)
+        assert b"Spam: True" in before and exchange(running.spamd, request("CHECK", SPAM)) == before
+
+
+def test_an_empty_part_of_a_query_is_as_good_as_none(server):
+    assert call(server, "/words?label=&find=&top=&sort=") == call(server, "/words")

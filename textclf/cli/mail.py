@@ -117,14 +117,19 @@ def serve(
     allow_host: tuple[str, ...],
 ) -> None:
     """Serve predictions over HTTP, with a page for people, and over the spamd protocol."""
+    from textclf.mail.scoring import require_spam_label
     from textclf.server import running
     from textclf.server.users import Users
     from textclf.server.watched import WatchedModel
 
     if allow_tell and not profiles:
         raise click.UsageError("--allow-tell needs --profiles DIR, to keep the lessons in.")
-    model, folder = WatchedModel(model_name), Path(profiles) if profiles else None
-    if folder:
+    if profiles and spamd_port is None:
+        note("Only spamd clients use --profiles. Add --spamd-port N.")
+    model = WatchedModel(model_name, bool if spamd_port is None else require_spam_label)
+    if folder := Path(profiles) if profiles else None:
+        if folder.is_file():
+            raise TextclfError(f"{folder} is a file. Give --profiles a folder.")
         folder.mkdir(0o700, parents=True, exist_ok=True)
     running.serve(Users(model, folder, allow_tell), host, port, spamd_port, allow_host)
 

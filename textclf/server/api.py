@@ -109,7 +109,7 @@ async def _run(model: WatchedModel, work: Work, request: web.Request) -> web.Res
         raise LimitError(
             f"The body is past the limit of {BODY_BYTES >> 20} MiB. Send less at once."
         )
-    body, query = await request.read(), request.query
+    body, query = await request.read(), {name: one for name, one in request.query.items() if one}
     text = await asyncio.to_thread(lambda: json.dumps(work(model.current(), body, query)))
     return web.json_response(text=text)
 

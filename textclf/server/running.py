@@ -13,7 +13,6 @@ from aiohttp import web
 
 from textclf.core.kernel import Kernel
 from textclf.errors import TextclfError
-from textclf.mail.scoring import require_spam_label
 from textclf.server.api import Handler, make_app
 from textclf.server.connections import Gate, Guarded
 from textclf.server.spamd import serve_connection
@@ -27,8 +26,6 @@ GRACE_SECONDS = 20
 
 def serve(users: Users, host: str, port: int, spamd_port: int | None, names: Iterable[str]) -> None:
     model = users.shared.current()
-    if spamd_port is not None:
-        require_spam_label(model)
     Kernel.prefer_compiled()
     model.explain("Compile now, and not during the first request.")
     gc.freeze()

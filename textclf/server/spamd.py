@@ -188,7 +188,8 @@ def _report(model: Model, mail: Document, score: Score) -> str:
 
 def _tell(users: Users, user: str, request: Request) -> bytes:
     if not users.allow_tell:
-        raise Refusal(UNAVAILABLE, "TELL is off; start the server with --allow-tell")
+        log.error(reason := "TELL is off; start the server with --allow-tell")  # spamc hides it.
+        raise Refusal(UNAVAILABLE, reason)
     sets, removes = (
         "local" in re.split(r"[\s,]+", request.headers.get(name, "").lower())
         for name in ("set", "remove")
