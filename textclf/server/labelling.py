@@ -9,8 +9,9 @@ from aiohttp import web
 
 from textclf.errors import TextclfError
 from textclf.labelling.job import Job
-from textclf.server.api import FILES, STATIC, guarded_app, send_file
+from textclf.server.api import FILES, STATIC
 from textclf.server.connections import Gate
+from textclf.server.guard import guarded_app, send_file
 from textclf.server.running import listen
 
 PAGES = {"/": STATIC / "label.html", "/label.js": STATIC / "label.js"}

@@ -13,8 +13,9 @@ from aiohttp import web
 
 from textclf.core.kernel import Kernel
 from textclf.errors import TextclfError
-from textclf.server.api import Handler, make_app
+from textclf.server.api import make_app
 from textclf.server.connections import Gate, Guarded
+from textclf.server.guard import Handler
 from textclf.server.spamd import serve_connection
 from textclf.server.users import Users
 
