@@ -93,3 +93,21 @@ def test_pick(tmp_path):
     assert len({row["text"] for row in picked}) == 20 and picked[0].keys() == {"id", "text"}
     run("label", REVIEWS, "--pick", "20", "-o", tmp_path / "a.xlsx")
     assert [d.text for d in textclf.read(tmp_path / "a.xlsx")] == [row["text"] for row in picked]
+
+
+def test_undo_takes_back_a_skip_and_nothing_follows_the_last_document(reviews, tmp_path):
+    file = AnswerFile(str(tmp_path / "labels.csv"), [], False)
+    job = Job(Pool.of(reviews[:2], None), file, [])
+    job.answer(job.state()["row"], ["＝1+1"])
+    job.skip(skipped := job.state()["row"])
+    with pytest.raises(textclf.TextclfError, match="No document is left"):
+        job.skip(job.state()["row"])
+    job.undo()
+    assert (job.state()["row"], len(file.answers)) == (skipped, 1)
+    assert ", ＝1+1," in (tmp_path / "labels.csv").read_text("utf-8")
+
+
+def test_a_damaged_list_of_labels_is_named(write):
+    path = write("labels.csv", 'id,text,label,guess_was_right\n1,a,"[""x",\n')
+    with pytest.raises(textclf.TextclfError, match="is not a list"):
+        AnswerFile(str(path), [], False)

@@ -26,17 +26,18 @@ def check_writable(path: PathLike) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike, sources: Iterable[str] = ()) -> Iterator[BinaryIO]:
+def replacing(path: PathLike, sources: Iterable[str] = (), without: int = 0) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of `path` only once it is complete.
 
-    Whoever cannot read the `sources` that it is made from cannot read it.
+    Whoever cannot read the `sources` that it is made from cannot read it. `without` has
+    any more permission bits to withhold.
     """
     target = Path(path)
     if _is_stream(target):
         with target.open("wb") as stream:
             yield stream
         return
-    allowed = 0o777 & ~withheld(sources, target)
+    allowed = 0o777 & ~withheld(sources, target) & ~without
     draft, file = _open_draft(target, 0o666 & allowed)
     try:
         with file:

@@ -141,8 +141,8 @@ def labelled(documents: Iterable[Document]) -> Iterator[Document]:
         yield document
     if unlabelled == total:
         raise TextclfError(
-            "No document has a label. Give a table with --label-column, a sub-folder for each "
-            "label with one document in each file, or --spam and --ham."
+            "No document has a label. Fill in a table's column and name it with --label-column; or "
+            "give a sub-folder for each label with one document in each file, or --spam and --ham."
         )
     if unlabelled:
         notes.info("Left out for having no label: %s of %s.", f"{unlabelled:,}", f"{total:,}")

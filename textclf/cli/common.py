@@ -182,6 +182,7 @@ format_option = click.option(
     "--format", "form", type=click.Choice(["table", "jsonl"]), default="table", help="How to print."
 )
 COUNT = click.IntRange(1, 10**9)
+PORT = click.IntRange(0, 65_535)
 
 
 def training_options(*names: str) -> Callable[[Command], Command]:

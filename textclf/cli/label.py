@@ -1,12 +1,12 @@
 """The command that makes labels."""
 
 import os
+import shlex
 from pathlib import Path
 
 import click
 
-from textclf.cli.common import COUNT, Inputs, note, show, takes_inputs, training_options
-from textclf.cli.mail import PORT
+from textclf.cli.common import COUNT, PORT, Inputs, note, show, takes_inputs, training_options
 from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.reporting.plain import json_text, printable
@@ -70,7 +70,7 @@ def label(
         )
     file = AnswerFile(str(output), inputs.names, several)
     job = Job(Pool.of(documents, encoder), file, [*filter(None, map(str.strip, labels.split(",")))])
-    note(f"Answers so far: {len(file.answers):,}. Stop with Ctrl-C; then: textclf train {output}")
+    note(f"Answers so far: {len(file.answers):,}. Stop with Ctrl-C; then: {_next_step(output)}")
     serve_job(job, port)
 
 
@@ -85,7 +85,11 @@ def _write_picks(picks: list[Document], output: str | None, form: str, sources: 
         return show(lines if form == "jsonl" else map(printable, csv_lines(rows)))
     with replacing(output, sources) as file:
         write_grid("To label", rows, Path(output).suffix.lower()[1:], file)
-    note(f"Wrote {output}. Fill in its label column; then: textclf train {output}")
+    note(f"Wrote {output}. Fill in its label column; then: {_next_step(output)}")
+
+
+def _next_step(answers: str | None) -> str:
+    return f"textclf train {shlex.quote(str(answers))} -o my.model"
 
 
 COMMANDS = [label]

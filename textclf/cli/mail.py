@@ -9,11 +9,10 @@ from pathlib import Path
 import click
 
 from textclf import limits
-from textclf.cli.common import Inputs, note, refuse_built_in_name, show, takes_inputs
+from textclf.cli.common import PORT, Inputs, note, refuse_built_in_name, show, takes_inputs
 from textclf.document import Document, Label
 from textclf.errors import TextclfError
 
-PORT = click.IntRange(0, 65_535)
 optional_model = click.argument("model_name", metavar="[MODEL]", default="spam")
 
 

@@ -5,11 +5,15 @@ import io
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from textclf import limits
 from textclf.errors import TextclfError
-from textclf.files import replacing
+from textclf.files import replacing, stamp_of
+from textclf.privacy import withheld
+from textclf.spreadsheets import is_formula
 
 COLUMNS = ["id", "text", "label", "guess_was_right"]
 LIST_STARTS = '["', "[]"  # A cell of several labels is a JSON list.
@@ -25,14 +29,15 @@ class Answer(NamedTuple):
 def _inert(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula. A space in front stops that, and
     is not part of a text or a label."""
-    return " " * (cell[:1] in ("=", "+", "-", "@")) + cell
+    return " " * is_formula(cell) + cell
 
 
 class AnswerFile:
     def __init__(self, path: str, sources: Sequence[str], several: bool) -> None:
-        self.path, self._sources, self.several = path, sources, several
+        self.path, self.several = path, several
+        self._withheld = withheld(sources, Path(path))  # Once, since it walks any folder.
         self.answers = self._read() if os.path.isfile(path) and os.path.getsize(path) else []
-        self._stamp = self._file_stamp()
+        self._stamp = stamp_of(self.path)
 
     def _read(self) -> list[Answer]:
         csv.field_size_limit(limits.DOCUMENT_BYTES + 1)
@@ -54,23 +59,22 @@ class AnswerFile:
         ]
 
     def _labels(self, cell: str) -> tuple[str, ...]:
-        return tuple(json.loads(cell)) if cell.startswith(LIST_STARTS) else (cell,)
+        with suppress(ValueError):
+            return tuple(map(str, json.loads(cell))) if cell.startswith(LIST_STARTS) else (cell,)
+        raise TextclfError(f'{self.path}: {cell[:80]} is not a list such as ["a", "b"]. Mend it.')
 
     def replace(self, answers: list[Answer]) -> None:
         """They are on disk when this returns. A failure leaves the old ones, there and here."""
-        if self._file_stamp() != self._stamp:
+        if stamp_of(self.path) != self._stamp:
             raise TextclfError(
                 f"Something else has changed {self.path}. Stop, and run `label` again."
             )
         csv.writer(text := io.StringIO()).writerows([COLUMNS, *map(self._row, answers)])
-        with replacing(self.path, self._sources) as file:
+        with replacing(self.path, without=self._withheld) as file:
             file.write(text.getvalue().encode("utf-8-sig", "replace"))
-        self.answers, self._stamp = answers, self._file_stamp()
+        self.answers, self._stamp = answers, stamp_of(self.path)
 
     def _row(self, answer: Answer) -> list[str]:
         cell = json.dumps(answer.labels, ensure_ascii=False) if self.several else answer.labels[0]
         right = {True: "yes", False: "no", None: ""}[answer.guess_was_right]
         return [*map(_inert, (answer.id, answer.text, cell)), right]
-
-    def _file_stamp(self) -> object:
-        return os.path.exists(self.path) and ((s := os.stat(self.path)).st_mtime_ns, s.st_size)

@@ -25,7 +25,8 @@ class Job:
         texts = [document.text for document in pool.documents]
         rows = {one: row for row, one in enumerate(essences(texts))}
         self._answered = [*map(rows.get, essences([answer.text for answer in file.answers]))]
-        self._typical, self._skipped = pool.typical(TYPICAL), set[int]()
+        self._typical = pool.typical(TYPICAL)
+        self._skipped: dict[int, int] = {}  # Each row, with how many answers came before it.
         self._current: int | None = None
         self._advance()
 
@@ -66,11 +67,14 @@ class Job:
 
     def skip(self, row: int) -> None:
         self._check_current(row)
-        self._skipped.add(row)
+        self._skipped[row] = len(self._answered)
         self._advance()
 
     def undo(self) -> None:
-        if self._file.answers:
+        """The latest skip or answer."""
+        if next(reversed(self._skipped.values()), None) == len(self._answered):
+            self._current, self._is_random = self._skipped.popitem()[0], False
+        elif self._file.answers:
             self._file.replace(self._file.answers[:-1])
             if (row := self._answered.pop()) is not None:  # Else it is not in this input.
                 self._current, self._is_random = row, False
@@ -93,6 +97,8 @@ class Job:
         return next((one for one in self.labels if label_key(one) == label_key(label)), label)
 
     def _check_current(self, row: int) -> None:
+        if self._current is None:
+            raise TextclfError("No document is left. Stop the command, and train on the answers.")
         if row != self._current:
             raise TextclfError("That document was dealt with in another tab. Reload this page.")
 

@@ -1,7 +1,6 @@
 """Predictions as rows of text: a table, CSV, JSON Lines or fastText lines."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -15,10 +14,9 @@ from textclf.model.verdicts import Prediction, Verdicts
 from textclf.readers.tables.rows import cell_text
 from textclf.reporting.plain import json_text, one_line, table
 from textclf.reporting.wording import likelihood
+from textclf.spreadsheets import is_formula
 
 OWN_COLUMNS = ("prediction", "probability", "known")
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?%?")
 
 
 def prediction_lines(verdicts: Iterable[Verdicts], form: str) -> Iterator[str]:
@@ -111,4 +109,4 @@ def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
 def _inert(cell: object) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     text = cell_text(cell)
-    return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+    return "'" + text if is_formula(text) else text

@@ -51,9 +51,9 @@ async def _serve(
     await runner.setup()
     assert runner.server is not None
     http, spamd = Gate(runner.server), Gate(partial(_spamd_protocol, users))
-    listeners = [await listen("http", http, host, port, "--port")]
+    listeners = [await listen("http", http, host, port, "--port or --host")]
     if spamd_port is not None:
-        listeners.append(await listen("spamd", spamd, host, spamd_port, "--spamd-port"))
+        listeners.append(await listen("spamd", spamd, host, spamd_port, "--spamd-port or --host"))
 
     await stop.wait()
     for listener in listeners:
@@ -82,14 +82,14 @@ def _spamd_protocol(users: Users) -> asyncio.Protocol:
     return asyncio.StreamReaderProtocol(asyncio.StreamReader(), partial(serve_connection, users))
 
 
-async def listen(scheme: str, gate: Gate, host: str, port: int, option: str) -> asyncio.Server:
+async def listen(scheme: str, gate: Gate, host: str, port: int, options: str) -> asyncio.Server:
     try:
         server = await asyncio.get_running_loop().create_server(
             gate.protocol, host, port, backlog=512
         )
     except (OSError, UnicodeError) as error:
         raise TextclfError(
-            f"Cannot listen on {host}, port {port}: {error}. Change {option} or --host."
+            f"Cannot listen on {host}, port {port}: {error}. Change {options}."
         ) from error
     shown = f"[{host}]" if ":" in host else host
     log.info("Listening on %s://%s:%d", scheme, shown, server.sockets[0].getsockname()[1])
