@@ -102,3 +102,12 @@ def test_a_changed_or_missing_encoder_is_named(encoder, tmp_path):
     assert "has changed" in run("predict", model, "--text", "splendid", status=1).err
     (folder / "model.onnx").unlink()
     assert "name a folder" in run("train", REVIEWS, "--encoder", folder, status=1).err
+
+
+def test_a_precision_may_be_reached_only_with_the_other_model():
+    rated = [term.term for n in (0, 1) for term in textclf.load("sentiment").lexicon.top(n, 100)]
+    texts, labels = [f"it was {term}" for term in rated], ["bad"] * 100 + ["good"] * 100
+    with pytest.raises(textclf.TextclfError, match="Too few validation"):
+        textclf.train(texts, labels, precision=0.95, start_from="none")
+    model = textclf.train(texts, labels, precision=0.95, start_from="sentiment")
+    assert model.info["precision"][0]["reached"] >= 0.95

@@ -49,13 +49,16 @@ class Start:
 def with_start(own: Validation) -> tuple[Validation, dict[str, Any]]:
     """The validation with the model asked for, or with a built-in that clearly helps; and why."""
     best, record, most = own, {}, CLEAR_GAIN
-    alone = cache(lambda: Outcome.of(own).losses)
+    # The precision asked for may be within reach only of the two together.
+    alone = (
+        replace(own, recipe=replace(own.recipe, precision=None)) if own.recipe.precision else own
+    )
     for start in _starts(own):
-        both = _joined(own, start)
-        gain = standard_errors(alone()[start.unseen] - Outcome.of(both).losses)
+        both = _joined(alone, start)
+        gain = standard_errors(Outcome.of(alone).losses[start.unseen] - Outcome.of(both).losses)
         if gain > most or own.recipe.start_from:
-            best, record, most = both, {"start": _record(own, both, start)}, gain
-    return best, record
+            best, record, most = both, {"start": _record(alone, both, start)}, gain
+    return best if best.recipe == own.recipe else replace(best, recipe=own.recipe), record
 
 
 def _starts(own: Validation) -> Iterator[Start]:
@@ -99,7 +102,7 @@ def _record(own: Validation, both: Validation, start: Start) -> dict[str, Any]:
     truths = both.truths
     alone = Validation(
         both.corpus,
-        replace(both.recipe, bayes=0, precision=None),
+        replace(both.recipe, bayes=0),
         [replace(fit, blocks=[], others=fit.others[-1:]) for fit in both.fits],
     )
     choices = {
