@@ -244,3 +244,14 @@ def test_a_released_profile_goes_on_learning(tmp_path):
     path, lesson = shutil.copy(DATA / "formats/version-1.profile", tmp_path), "a gizmo arrived"
     run("learn", path, "--label", "negative", "--text", lesson)
     assert textclf.load(path).predict([lesson, "my trellis wobbles"]) == ["negative"] * 2
+
+
+def test_slips_in_python_name_their_fix(review_model, tmp_path):
+    with pytest.raises(TypeError, match="textclf.load"):
+        textclf.evaluate("sentiment", ["good"], ["positive"])
+    with pytest.raises(TypeError, match="textclf.read"):
+        textclf.train("reviews.csv")
+    with pytest.raises(TypeError, match="takes a dict"):
+        textclf.summarize(review_model, ["good"], where="label=a")
+    with pytest.raises(textclf.TextclfError, match="tune must be true or false"):
+        textclf.train(["a", "b"], ["x", "y"], tune="no")

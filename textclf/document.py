@@ -91,6 +91,7 @@ def is_missing(value: object) -> bool:
 def check_collection(items: object, noun: str = "text") -> None:
     """Refuse things that can be iterated, but not as one text or label at a time."""
     if isinstance(items, str | bytes | Document):
-        raise TypeError(f"Expected a list of {noun}s, not one {noun}. Wrap it in a list: [{noun}].")
+        advice = f"Wrap it in a list: [{noun}]. Or, if it names a file, use textclf.read."
+        raise TypeError(f"Expected a list of {noun}s, not one {noun}. {advice}")
     if getattr(items, "ndim", 1) != 1:
         raise TypeError(f"Expected a list of {noun}s, not a table. Pass one column of it.")

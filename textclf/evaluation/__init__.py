@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textclf.evaluation.results import Evaluation
 from textclf.evaluation.tally import Tally
 from textclf.labels import labelled, with_text
-from textclf.model.model import Model, Texts
+from textclf.model.model import Model, Texts, check_model
 from textclf.readers import options_from
 from textclf.readers.memory import examples
 
@@ -26,6 +26,7 @@ def evaluate(
     label_column: str | None = None,
 ) -> Evaluation:
     """Score `model` on labelled texts. Documents and frames may bring their own labels."""
+    check_model(model)
     options = options_from(text_column, label_column, model.decision.several)
     tally = Tally(model)
     for verdicts in model.verdicts(with_text(labelled(examples(texts, labels, options)[0]))):

@@ -243,6 +243,11 @@ class Model:
         return cls.read(io.BytesIO(data), name)
 
 
+def check_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise TypeError(f"Expected a Model, not a {type(model).__name__}. Use textclf.load.")
+
+
 def block_scores(blocks: Sequence[Block], batch: Batch) -> Floats:
     """Blocks by documents by labels."""
 

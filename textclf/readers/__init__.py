@@ -25,14 +25,14 @@ def read(
     *sources: "PathLike | DataFrame",
     text_column: str | Sequence[str] = (),
     label_column: str | None = None,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
     relabel: Mapping[str, str] | None = None,
     labels: bool = True,
     multi_label: bool | None = None,
 ) -> list[Document]:
     """The documents in files, folders, archives and frames. `labels=False` looks for no labels."""
     options = options_from(text_column, label_column, multi_label)
-    options = replace(options, sheet=sheet, labels=labels)
+    options = replace(options, sheet=None if sheet is None else str(sheet), labels=labels)
     documents = chain.from_iterable(
         examples(one, None, options)[0] if is_frame(one) else stream([os.fspath(one)], options)  # type: ignore[arg-type]
         for one in sources

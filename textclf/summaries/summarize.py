@@ -11,7 +11,7 @@ from textclf.document import Document
 from textclf.errors import TextclfError
 from textclf.evaluation.results import wilson_interval
 from textclf.labels import meaning
-from textclf.model.model import Model, Texts
+from textclf.model.model import Model, Texts, check_model
 from textclf.readers import options_from
 from textclf.readers.label_cells import items_of
 from textclf.readers.memory import examples
@@ -47,6 +47,9 @@ def summarize(
 
     `where` maps a column to the value, or the list of values, of the rows to keep.
     """
+    check_model(model)
+    if not isinstance(where or {}, Mapping):
+        raise TypeError('`where` takes a dict, such as {"product": "hotel"}.')
     if hasattr(by, "iloc"):
         raise TypeError("`by` takes names of columns. Pass the whole frame, and the column's name.")
     options = replace(options_from(text_column, None, None), labels=False)

@@ -62,7 +62,7 @@ def _precisions(value: Any) -> dict[str, float] | None:
     return {str(label): share(wanted) for label, wanted in value.items()} or None
 
 
-SWITCH = Kind(bool, "true or false", "")
+SWITCH = Kind(lambda value: bool((False, True).index(value)), "true or false", "")
 MODEL = Kind(
     lambda v: v if hasattr(v, "blocks") else os.fspath(v), "a model, or none", "MODEL|none"
 )
