@@ -343,3 +343,15 @@ def test_what_would_be_misread_is_refused(write, content, message):
 def test_a_quoted_escape_sequence_does_not_make_utf8_japanese(write):
     rows = ["see \x1b$B$3$s\x1b(B here,a", *["plain words,b"] * 30_000, "café crème,a"]
     assert pairs(write("a.csv", "\n".join(["text,label", *rows])))[-1] == ("café crème", "a")
+
+
+def test_a_header_on_every_page_is_still_the_header(write):
+    page = FRAME.set_axis(["review", "stars"], axis=1).to_csv(index=False)
+    assert pairs(write("a.csv", page * 3)) == [*zip(TEXTS, LABELS, strict=True)] * 3
+
+
+def test_a_sheet_can_be_given_as_a_number(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        FRAME[:4].to_excel(book, sheet_name="May", index=False)
+        FRAME.to_excel(book, sheet_name="June", index=False)
+    assert len(textclf.read(path, sheet=2)) == len(FRAME)

@@ -48,7 +48,8 @@ def names_in(row: list[str], options: ReadOptions, below: Sample) -> int:
     """A count of the cells that are columns' usual names. `text`, or one asked for, is certain."""
     asked = {name_key(name) for name in [*options.text_columns, options.label_column] if name}
     certain = {name for name in asked if not name.isdecimal()} | {"text"}
-    usual = (is_usual_name(cell) and not _recurs(cell, n, below) for n, cell in enumerate(row))
+    others = [one for one in below if one != row or len(row) == 1]  # A header may be repeated.
+    usual = (is_usual_name(cell) and not _recurs(cell, n, others) for n, cell in enumerate(row))
     return sum(usual) + 2 * sum(name_key(cell[:200]) in certain for cell in row)
 
 
