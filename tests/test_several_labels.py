@@ -170,3 +170,15 @@ def test_a_low_precision_adds_no_labels_that_are_only_wrong():
     texts, labels = zip(*tickets(300), strict=True)
     (record,) = textclf.train(texts, labels, precision=0.9).info["precision"]
     assert record["reached"] == record["recall"] == 1
+
+
+def test_a_decimal_comma_does_not_make_two_labels(write):
+    def labels(*ratings, **options):
+        table = "review;rating\n" + "".join(f"Some words here;{one}\n" for one in ratings)
+        return [d.label for d in textclf.read(write("a.csv", table), **options)]
+
+    halves = ["1", "1,5", "2", "2,5", "4", "4,5", "5"]
+    assert labels(*halves) == halves
+    with pytest.raises(textclf.TextclfError, match="4,2 could be one number or two labels"):
+        labels(*halves, "4,2")
+    assert labels(*halves, "4,2", multi_label=True)[-1] == ("4", "2")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from textclf.labels import as_label, label_key, label_text
 SEPARATORS = ";|,\n"
 PRINTED_LIST = re.compile(r"""\[\s*+(?:(?:'[^']*+'|"[^"]*+"|-?\d++)[,\s]*+)*+\]""")
 PRINTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+)""")
+DECIMAL = re.compile(r"\s*(?:-?\d+(?:,(\d+))?)?\s*")
 CLEAR = 0.6  # Of the parts of cells. `Yes, very` beside `Yes` reaches a half.
 
 
@@ -55,6 +56,8 @@ class LabelCells:
             return cls(True)
         present = [mark for mark in SEPARATORS if any(mark in text for text in texts)]
         if clear := [mark for mark in present if _separates(mark, texts)]:
+            if not several and clear == [","] and _are_decimals(texts):
+                return cls()
             return cls(True, clear[0])
         return cls(True, (present or SEPARATORS)[0]) if several else cls()
 
@@ -82,6 +85,19 @@ class LabelCells:
         if PRINTED_LIST.fullmatch(cell):
             return ["".join(groups) for groups in PRINTED_ITEM.findall(cell)]
         return cell.split(self.separator) if self.separator else [cell]
+
+
+def _are_decimals(texts: Collection[str]) -> bool:
+    """`4,5` is a rating in half of Europe. Beside `4,3`, it could also be two labels' numbers."""
+    numbers = [*filter(None, map(DECIMAL.fullmatch, texts))]
+    if len(numbers) == len(texts) and (
+        others := [n[0] for n in numbers if n[1] not in (None, "0", "5")]
+    ):
+        raise TextclfError(
+            f"A label such as {others[0].strip()} could be one number or two labels. "
+            "Say which is meant: --single-label or --multi-label."
+        )
+    return len(numbers) == len(texts)
 
 
 def _separates(mark: str, texts: Counter[str]) -> bool:
