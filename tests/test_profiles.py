@@ -140,3 +140,12 @@ def test_loading_keeps_this_processs_lock(tmp_path):
         writer.execute("BEGIN IMMEDIATE")
         textclf.load(path)
         assert b"locked" in subprocess.run([sys.executable, "-c", grab], capture_output=True).stderr
+
+
+def test_a_lesson_is_forgotten_as_an_mbox_holds_it(tmp_path):
+    path, message = tmp_path / "my.profile", mail_with("Well.\nFrom what I hear, it is free.")
+    run("learn", path, "--label", "spam", stdin=message)
+    stored = b"From a@example.com Mon Jan  4 10:00:00 2027\n" + message.replace(
+        b"\nFrom ", b"\n>From "
+    )
+    assert run("learn", path, "--forget", stdin=stored).out == "Forgot 1 of 1.\n"

@@ -224,9 +224,7 @@ class FileReader:
                 self.filed[fate, filed[1]] += 1
             if role not in roles.LEFT_OUT:
                 name = f"{source.name}:{number}" if is_mbox else source.name
-                document, past_limit = parse_mail(
-                    mailboxes.unescape_mbox(raw) if is_mbox else raw, name
-                )
+                document, past_limit = parse_mail(mailboxes.unescape_mbox(raw), name)
                 if past_limit:
                     notes.warning(
                         "%s: past the limit of %s; read as far as it could be.", name, past_limit

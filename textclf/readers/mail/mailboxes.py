@@ -100,4 +100,4 @@ def from_apple_mail(data: bytes) -> bytes:
 
 
 def unescape_mbox(raw: bytes) -> bytes:
-    return ESCAPED_FROM.sub(rb"\n\1", raw) if b">From " in raw else raw
+    return ESCAPED_FROM.sub(rb"\n\1", raw) if b">From " in raw and is_mbox(raw) else raw
