@@ -248,3 +248,13 @@ def test_with_several_labels_an_empty_cell_is_compared_too():
     assert (
         textclf.summarize(model, table).agreement.share == textclf.evaluate(model, table).accuracy
     )
+
+
+def test_one_day_first_date_does_not_turn_the_others(model):
+    table = pd.DataFrame(
+        {"text": ["So good"] * 3, "day": ["2023-01-05", "2023-01-06", "25/01/2023"]}
+    )
+    assert [*textclf.summarize(model, table, by="day").groups["day"]] == [
+        "2023-01-02",
+        "2023-01-23",
+    ]
