@@ -12,6 +12,7 @@ from test_reports import MARKUP
 from test_several_labels import tickets
 
 import textclf
+from textclf.reporting.findings import headline
 
 PRAISE = "The {} is lovely.", "I love the {}!", "Great {}, really excellent.", "The {} was perfect."
 BLAME = (
@@ -258,3 +259,18 @@ def test_one_day_first_date_does_not_turn_the_others(model):
         "2023-01-02",
         "2023-01-23",
     ]
+
+
+def test_a_page_for_labels_that_are_numbers(frame, tmp_path):
+    table, path = frame.set_axis([*"abcde"], axis=1), tmp_path / "stars.model"
+    textclf.train(table["b"], table["d"], start_from="none").save(path)
+    table.to_csv(data := tmp_path / "a.csv", index=False)
+    run("summary", path, data, "--by", "c", "--report", tmp_path / "a.html")
+    assert "North" in (tmp_path / "a.html").read_text()
+
+
+def test_the_headline_never_rounds_to_all_and_a_chinese_disagreement_is_shown(model):
+    table = pd.DataFrame({"text": ["So good"] * 300 + ["太难吃了" * 150], "label": "positive"})
+    summary = textclf.summarize(model, table)
+    assert "agrees with 'label' 99% of" in headline(summary)[-1]
+    assert summary.agreement.disagreements[0].text.startswith("太难吃了" * 90)

@@ -26,6 +26,15 @@ SUFFIXES |= {"model": ".model", "html": ".html .htm", "md": ".md .markdown"}
 SUFFIXES |= {form: f".{form}" for form in ("svg", "png", "pdf")}
 
 
+def form_of(path: PathLike, *forms: str) -> str:
+    """The one of `forms` that the name's suffix stands for."""
+    for form in forms:
+        if Path(path).suffix.lower() in SUFFIXES[form].split():
+            return form
+    *others, last = (SUFFIXES[form].split()[0] for form in forms)
+    raise TextclfError(f"The name {path} must end in {', '.join(others)} or {last}.")
+
+
 def is_database(path: PathLike) -> bool:
     """Only SQLite may open a profile: closing it any other way drops this process's locks."""
     if not os.path.isfile(path) or not os.path.getsize(path) or not os.access(path, os.R_OK):

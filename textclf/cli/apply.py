@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -29,8 +28,6 @@ from textclf.reporting.plain import json_text, one_line, printable, table
 if TYPE_CHECKING:
     from textclf.model import Model
     from textclf.model.verdicts import Verdicts
-
-FORMATS_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".txt": "table"}
 
 sentences_option = click.option("--sentences", is_flag=True, help="Judge each sentence apart.")
 
@@ -121,11 +118,11 @@ def _counted(verdicts: Iterable["Verdicts"], counts: Counter[str | None]) -> Ite
 
 
 def _output_format(output: str, form: str | None) -> str:
-    by_suffix = FORMATS_BY_SUFFIX.get(Path(output).suffix.lower())
-    chosen = by_suffix if by_suffix == "xlsx" else form or by_suffix
-    if chosen is None:
-        raise TextclfError(f"Name the output {', '.join(FORMATS_BY_SUFFIX)}, or give --format.")
-    return chosen
+    from textclf.outputs import form_of
+
+    if form and not output.lower().endswith(".xlsx"):
+        return form
+    return form_of(output, "csv", "xlsx", "jsonl", "table")
 
 
 def _deciding(model: "Model", threshold: float | None, unsure_below: float | None) -> "Model":

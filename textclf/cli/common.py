@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -35,6 +36,11 @@ class NoteHandler(logging.Handler):
 
 def show(lines: Iterable[str]) -> None:
     sys.stdout.writelines(map("{}\n".format, lines))
+
+
+def titled(names: Sequence[str]) -> str:
+    """Some inputs, as a report's title names them."""
+    return ", ".join(Path(name).name or name for name in names[:3])
 
 
 def load_model(name: str) -> "Model":

@@ -18,6 +18,7 @@ from textclf.cli.common import (
     refuse_built_in_name,
     show,
     takes_inputs,
+    titled,
     training_options,
 )
 from textclf.cli.imports import deferred, hidden
@@ -90,17 +91,15 @@ def _test_inputs(inputs: Inputs, test: tuple[str, ...]) -> Inputs:
 
 
 def _check_outputs(inputs: Inputs, model: str | None, report: str | None, *others: str) -> Inputs:
-    from textclf.outputs import MODEL, REPORT
+    from textclf.outputs import MODEL, REPORT, form_of
 
     if model:
         refuse_built_in_name(model)
         inputs = inputs.check_output(model, MODEL, "model", *others)
     if report:
-        from textclf.reporting.report import report_form
-
         if model and Path(model).resolve() == Path(report).resolve():
             raise click.UsageError("Give -o and --report different names.")
-        inputs = inputs.check_output(report, REPORT, report_form(report), *others)
+        inputs = inputs.check_output(report, REPORT, form_of(report, "html", "md"), *others)
     return inputs
 
 
@@ -114,8 +113,7 @@ def _write_report(
     if path:
         from textclf.reporting.report import write_report
 
-        data = ", ".join(Path(name).name or name for name in names[:3])
-        write_report(result, path, f"{Path(model).name} on {data}", [*names, *sources])
+        write_report(result, path, f"{Path(model).name} on {titled(names)}", [*names, *sources])
         note(f"Wrote {path}")
 
 

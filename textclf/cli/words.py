@@ -1,7 +1,6 @@
 """The command that lists a model's words."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -59,13 +58,13 @@ def words(
     output: str | None,
 ) -> None:
     """List the top words, or those that drove the labels of INPUT."""
-    from textclf.outputs import WORDS
+    from textclf.outputs import WORDS, form_of
     from textclf.summaries.drivers import drivers
 
     if bool(find) + headers + bool(inputs.paths) > 1:
         raise click.UsageError("Use only one of INPUT, --find and --headers.")
     if output:
-        inputs = inputs.check_output(output, WORDS, _form_of(output), model_name)
+        inputs = inputs.check_output(output, WORDS, form := form_of(output, *FORMS), model_name)
     model = load_model(model_name)
     index = None if label is None else model.index(label)
     labels = range(len(model.labels)) if index is None else [index]
@@ -81,7 +80,7 @@ def words(
     if not rows:
         return None if find else note("The model has no such terms.")
     if output:
-        return _write(rows, output, model, inputs.names)
+        return _write(rows, output, form, model, inputs.names)
     if form == "jsonl":
         return show(json_text(row._asdict()) for row in rows)
     show(terminal.driver_lines(rows) if inputs.paths else terminal.term_lines(rows))
@@ -98,19 +97,13 @@ def _found(model: "Model", phrase: str, top: int, label: int | None, sort: str) 
     return terms
 
 
-def _form_of(output: str) -> str:
-    if (form := Path(output).suffix.lower()[1:]) not in FORMS:
-        raise TextclfError(f"Name the output with one of: .{', .'.join(FORMS)}.")
-    return form
-
-
-def _write(rows: Sequence[Any], output: str, model: "Model", inputs: list[str]) -> None:
+def _write(rows: Sequence[Any], output: str, form: str, model: "Model", inputs: list[str]) -> None:
     from textclf.files import replacing
-    from textclf.inspection.colours import colours_of
+    from textclf.inspection.colours import colours_by_label
     from textclf.reporting.saving import write_grid, write_lines
 
     with replacing(output, [*inputs, *model.sources]) as file:
-        if (form := _form_of(output)) == "jsonl":
+        if form == "jsonl":
             write_lines((json_text(row._asdict()) for row in rows), file)
         elif form in ("csv", "xlsx"):
             cells = ([*row[:-1], ", ".join(row.forms)] for row in rows)
@@ -118,9 +111,7 @@ def _write(rows: Sequence[Any], output: str, model: "Model", inputs: list[str]) 
         else:
             from textclf.reporting.word_chart import write_chart
 
-            write_chart(
-                rows, dict(zip(model.names, colours_of(model.names), strict=True)), form, file
-            )
+            write_chart(rows, colours_by_label(model.names), form, file)
     note(f"Wrote {output}")
 
 

@@ -1,7 +1,8 @@
 """A colour for each label, the same wherever and whichever way it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from colorsys import hls_to_rgb
+from typing import Any
 
 from textclf.labels import meaning
 
@@ -25,3 +26,7 @@ def colours_of(names: Sequence[str]) -> list[str]:
         return [*map(str, usual)]
     shades = (hls_to_rgb((0.08 + 0.382 * number) % 1, 0.55, 0.8) for number in range(len(names)))
     return [",".join(str(round(255 * part)) for part in shade) for shade in shades]
+
+
+def colours_by_label(labels: Collection[Any]) -> dict[Any, str]:
+    return dict(zip(labels, colours_of([*map(str, labels)]), strict=True))

@@ -9,7 +9,6 @@ import numpy as np
 from textclf.document import TANGLED, Document
 from textclf.features.batches import Batch
 from textclf.features.familiarity import NOTHING
-from textclf.features.sentences import as_sentences
 from textclf.inspection.colours import GREY, colours_of
 from textclf.inspection.frames import Tabular
 from textclf.model import Model
@@ -175,5 +174,5 @@ def opinions(model: Model, document: Document) -> list[Prediction]:
     """Each sentence's verdict, if they differ. Spam is judged only whole."""
     if model.spam is not None or len(document.text) > LONGEST_IN_SENTENCES:
         return []
-    rows = list(model.predictions(as_sentences([document])))
+    rows = list(model.predictions([document], sentences=True))
     return rows if len({str(row.label) for row in rows if row.known}) > 1 else []

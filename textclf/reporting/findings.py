@@ -1,12 +1,12 @@
-"""A Summary in sentences and tables, for the terminal and for a workbook."""
+"""A Summary in sentences and tables, for the terminal and the reports."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from textclf.labels import label_text, meaning
+from textclf.labels import meaning
 from textclf.reporting.plain import one_line, table
 from textclf.reporting.wording import FEW_LABELS, percent
-from textclf.summaries.results import Group, Shares, Summary, Theme
+from textclf.summaries.results import Agreement, Group, Shares, Summary, Theme
 
 
 def headline(summary: Summary) -> list[str]:
@@ -15,16 +15,18 @@ def headline(summary: Summary) -> list[str]:
     if not summary.answered:
         return [f"The model could judge none of the {summary.documents:,} documents."]
     sentences = [
-        f"{share:.0%} of the {summary.answered:,} documents that could be judged are '{focus}'."
+        f"{_whole(share)} of the {summary.answered:,} documents that could be judged are '{focus}'."
     ]
     if themes := summary.themes[focus][:3]:
         sentences.append(
-            f"Those are most often about {_joined([f'{t.name} ({t.share:.0%})' for t in themes])}."
+            f"Those are most often about {_joined([f'{t.name} ({_whole(t.share)})' for t in themes])}"
+            + ", counting related words" * any(theme.terms[1:] for theme in themes)
+            + "."
         )
     sentences += [_about_column(summary, column) for column in list(summary.groups)[:2]]
     if (agreement := summary.agreement) and len(sentences) < 4:
         sentences.append(
-            f"The model agrees with '{agreement.column}' {agreement.share:.0%} of the time."
+            f"The model agrees with '{agreement.column}' {_whole(agreement.share)} of the time."
         )
     return sentences
 
@@ -37,7 +39,7 @@ def _about_column(summary: Summary, column: str) -> str:
     worse = [name for name, group in groups.items() if group.direction > 0 and not group.uncertain]
     if not worse:
         better = [
-            f"{name} ({g.shares[focus]:.0%})" for name, g in groups.items() if g.direction < 0
+            f"{name} ({_whole(g.shares[focus])})" for name, g in groups.items() if g.direction < 0
         ]
         less = f", but {_joined(better[-3:])} clearly less" * bool(better)
         return f"By {unit}, none has clearly more '{focus}' than the rest{less}."
@@ -45,11 +47,17 @@ def _about_column(summary: Summary, column: str) -> str:
     worst = groups[name]
     rest = (summary.counts[focus] - worst.counts[focus]) / (summary.answered - worst.answered)
     own = [theme.name for theme in worst.themes[focus][:2]]
-    shares = f"{worst.shares[focus]:.0%}, against {rest:.0%} for the rest"
+    shares = f"{_whole(worst.shares[focus])}, against {_whole(rest)} for the rest"
     apart = f", and it stands out for {_joined(own)}" * bool(own)
-    small = [n for n, g in groups.items() if g.direction > 0 and g.uncertain][:2]
+    higher = (n for n, g in groups.items() if g.shares[focus] > worst.shares[focus])
+    small = [n for n in higher if groups[n].direction > 0][:2]
     aside = f" ({_joined(small)} may be higher still, on few documents)" * bool(small)
     return f"By {unit}, the share is highest in {name}{aside}: {shares}{apart}."
+
+
+def _whole(share: float) -> str:
+    """Never rounded to all, or to none."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
 def _joined(parts: Sequence[str]) -> str:
@@ -102,120 +110,71 @@ def left_out(summary: Summary, column: str) -> str:
     )
 
 
+def bar_scale(summary: Summary, column: str) -> float:
+    """The share that fills a bar. The groups too small to trust do not set it."""
+    sure = [g.shares[summary.focus] for g in summary.groups[column].values() if not g.uncertain]
+    return min(1.5 * max(*sure, 0.01), 1) if sure else 1
+
+
+def columns_with_themes(summary: Summary) -> dict[str, dict[str, Group]]:
+    found = summary.groups.items()
+    return {c: some for c, some in found if any(g.themes[summary.focus] for g in some.values())}
+
+
 def summary_lines(summary: Summary) -> Iterator[str]:
     yield from (*map(one_line, headline(summary)), "")
-    labels, focus = shown_labels(summary), summary.focus
+    labels = shown_labels(summary)
     rows = [
         [x, f"{summary.counts[x]:,}", percent(summary.shares[x]), interval(summary, x)]
         for x in labels
     ]
     yield from (*table(["label", "documents", "share", "95% interval"], rows), set_apart(summary))
-    for column, groups in summary.groups.items():
-        rows = [
-            [
-                name,
-                f"{g.documents:,}",
-                percent(g.shares[focus]) * bool(g.answered),
+    for column in summary.groups:
+        yield from ("", *_group_lines(summary, column), *filter(None, [left_out(summary, column)]))
+    for label in filter(summary.themes.get, labels[:FEW_LABELS]):
+        yield from ("", *_theme_lines(label, summary.themes[label]))
+    if len(labels) > FEW_LABELS:
+        yield "\nThe other labels' themes are in --report and --json."
+    if summary.agreement:
+        yield from ("", *_agreement_lines(summary.agreement, labels[:FEW_LABELS]))
+
+
+def _group_lines(summary: Summary, column: str) -> Iterator[str]:
+    focus = summary.focus
+    rows = [
+        [
+            *(name, f"{g.documents:,}", percent(g.shares[focus]) * bool(g.answered)),
+            *(
                 interval(g, focus),
                 remark(summary, g),
                 "; ".join(map(own_theme, g.themes[focus][:2])),
-            ]
-            for name, g in groups.items()
+            ),
         ]
-        yield from (
-            "",
-            *table([column, "documents", focus, "95% interval", "", "its own themes"], rows),
-        )
-        yield from filter(None, [left_out(summary, column)])
-    for label in filter(summary.themes.get, labels[:FEW_LABELS]):
-        rows = [
-            [
-                t.name,
+        for name, g in summary.groups[column].items()
+    ]
+    return table([column, "documents", focus, "95% interval", "", "its own themes"], rows)
+
+
+def _theme_lines(label: Any, themes: list[Theme]) -> Iterator[str]:
+    rows = [
+        [
+            *(
+                ", ".join(t.terms[:3]) + ", …" * bool(t.terms[3:]),
                 f"{t.documents:,}",
                 percent(t.share),
-                short_id(t.quotes[0].id),
-                one_line(t.quotes[0].text, 200),
-            ]
-            for t in summary.themes[label]
+            ),
+            *(short_id(t.quotes[0].id), one_line(t.quotes[0].text, 200)),
         ]
-        yield from ("", *table([f"{label}: theme", "documents", "share", "id", "quote"], rows))
-    if len(labels) > FEW_LABELS:
-        yield "\nThe other labels' themes are in --report and --json."
-    if agreement := summary.agreement:
-        figures = f"{percent(agreement.share)} of {agreement.documents:,} documents"
-        yield from ("", one_line(f"The model agrees with '{agreement.column}' on {figures}."))
-        rows = [
-            [value, agreement.meanings[value], *(f"{counts[x]:,}" for x in labels[:FEW_LABELS])]
-            for value, counts in agreement.counts.items()
-        ]
-        yield from table([agreement.column, "taken as", *labels[:FEW_LABELS]], rows)
+        for t in themes
+    ]
+    return table([f"{label}: theme", "documents", "share", "id", "quote"], rows)
 
 
-def summary_sheets(summary: Summary) -> dict[str, list[list[Any]]]:
-    labels = shown_labels(summary)
-    groups = [
-        (column, name, g) for column, some in summary.groups.items() for name, g in some.items()
+def _agreement_lines(agreement: Agreement, labels: list[Any]) -> Iterator[str]:
+    figures = f"{percent(agreement.share)} of {agreement.documents:,} documents"
+    yield one_line(f"The model agrees with '{agreement.column}' on {figures}.")
+    rows = [
+        [value, agreement.meanings[value], *(f"{counts[x]:,}" for x in labels)]
+        for value, counts in agreement.counts.items()
     ]
-    owners = [("", "", summary.themes), *((column, name, g.themes) for column, name, g in groups)]
-    themes = [(c, name, x, theme) for c, name, own in owners for x in labels for theme in own[x]]
-    notes = [
-        *headline(summary),
-        set_apart(summary),
-        *(left_out(summary, c) for c in summary.groups),
-    ]
-    sheets: dict[str, list[list[Any]]] = {
-        "Findings": [["Findings"], *([note] for note in notes if note)],
-        "Shares": [["label", "documents", "share", "low", "high"]]
-        + [[x, summary.counts[x], summary.shares[x], *summary.intervals[x]] for x in labels],
-        "Groups": [
-            [
-                "column",
-                "group",
-                "documents",
-                *labels,
-                "unsure",
-                "empty",
-                f"share {summary.focus}",
-                "low",
-                "high",
-                "remark",
-            ]
-        ]
-        + [
-            [
-                c,
-                name,
-                g.documents,
-                *map(g.counts.get, labels),
-                g.unsure,
-                g.empty,
-                g.shares[summary.focus] if g.answered else None,
-                *g.intervals[summary.focus],
-                remark(summary, g),
-            ]
-            for c, name, g in groups
-        ],
-        "Themes": [
-            ["label", "theme", "terms", "documents", "share", "column", "group", "share elsewhere"]
-        ]
-        + [
-            [x, t.name, ", ".join(t.terms), t.documents, t.share, c, name, t.share_elsewhere]
-            for c, name, x, t in themes
-        ],
-        "Quotes": [["label", "theme", "id", "quote", "group"]]
-        + [
-            [x, t.name, quote.id, quote.text, name]
-            for _, name, x, t in themes
-            for quote in t.quotes
-        ],
-    }
-    if agreement := summary.agreement:
-        sheets["Agreement"] = [[agreement.column, "taken as", *labels]] + [
-            [value, agreement.meanings[value], *map(counts.get, labels)]
-            for value, counts in agreement.counts.items()
-        ]
-        sheets["Disagreements"] = [["id", agreement.column, "prediction", "text"]] + [
-            [one.id, one.given, label_text(one.prediction), one.text]
-            for one in agreement.disagreements
-        ]
-    return {name: rows for name, rows in sheets.items() if len(rows) > 1}
+    yield from table([agreement.column, "taken as", *labels], rows)

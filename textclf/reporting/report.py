@@ -10,27 +10,20 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from textclf.errors import TextclfError
 from textclf.evaluation.results import Evaluation
 from textclf.files import PathLike, replacing
-from textclf.inspection.colours import colours_of
+from textclf.inspection.colours import colours_by_label
 from textclf.labels import label_text
+from textclf.outputs import form_of
 from textclf.reporting import wording
 from textclf.reporting.plain import one_line, printable
 
-FORMS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
 JOINT = re.compile(r"(?=.)(?:[^_/;\s]{0,22}+\s)*+[^_/;\s]{0,22}[_/;]?", re.S)
 MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]|~$!#]|(?<=\w):(?=//)|(?<=www)\.|(?<=\w)@")
 
 
-def report_form(path: PathLike) -> str:
-    if Path(path).suffix.lower() not in FORMS:
-        raise TextclfError(f"A report's name must end in .html or .md, which {path} does not.")
-    return FORMS[Path(path).suffix.lower()]
-
-
 def write_report(result: Evaluation, path: PathLike, title: str, sources: Iterable[str]) -> None:
-    text = render(result, report_form(path), title)
+    text = render(result, form_of(path, "html", "md"), title)
     with replacing(path, sources) as file:
         file.write(text.encode())
 
@@ -40,9 +33,7 @@ def render(result: Evaluation, form: str, title: str) -> str:
     if form == "html":
         from textclf.reporting import charts
 
-        labels = result.model["labels"]
-        colours = dict(zip(labels, colours_of([*map(str, labels)]), strict=True))
-        context |= {"charts": charts, "colours": colours}
+        context |= {"charts": charts, "colours": colours_by_label(result.model["labels"])}
     return render_template(f"report.{form}", context)
 
 

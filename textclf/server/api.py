@@ -12,8 +12,7 @@ from aiohttp import web
 from textclf import limits
 from textclf.document import Document
 from textclf.errors import LimitError, TextclfError
-from textclf.features.sentences import as_sentences
-from textclf.inspection.colours import colours_of
+from textclf.inspection.colours import colours_by_label
 from textclf.inspection.explanation import Explanation
 from textclf.inspection.ranking import Term, checked_sort
 from textclf.model import Model
@@ -61,8 +60,7 @@ def _health(model: Model, body: bytes, query: Mapping[str, str]) -> object:
 
 
 def _info(name: str, model: Model, body: bytes, query: Mapping[str, str]) -> object:
-    colours = dict(zip(model.names, colours_of(model.names), strict=True))
-    return model.describe() | {"name": name, "colours": colours}
+    return model.describe() | {"name": name, "colours": colours_by_label(model.names)}
 
 
 def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
@@ -80,9 +78,8 @@ def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:
 
 
 def _predict(model: Model, body: bytes, query: Mapping[str, str]) -> object:
-    documents = _documents(body)
-    units = as_sentences(documents) if query.get("sentences") == "true" else documents
-    return {"results": [row.as_dict() for row in model.predictions(units)]}
+    rows = model.predictions(_documents(body), sentences=query.get("sentences") == "true")
+    return {"results": [row.as_dict() for row in rows]}
 
 
 def _explain(model: Model, body: bytes, query: Mapping[str, str]) -> object:

@@ -1,7 +1,6 @@
 """How well a model agrees with the ratings or labels that a table already has."""
 
 import html
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
@@ -80,5 +79,6 @@ def _compared(
 
 def _disagreement(model: Model, judged: Judged, row: int, given: str) -> Disagreement:
     labels, document = list(compress(model.labels, judged.flags[row])), judged.documents[row]
-    text = textwrap.shorten(html.unescape(document.text[: 2 * EXCERPT]), EXCERPT, placeholder=" …")
+    text = " ".join(html.unescape(document.text[: 2 * EXCERPT]).split())
+    text = text if len(text) <= EXCERPT else text[: EXCERPT - 1] + "…"
     return Disagreement(document.id, given, labels if model.decision.several else labels[0], text)
