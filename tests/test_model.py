@@ -247,9 +247,9 @@ def test_a_released_profile_goes_on_learning(tmp_path):
 
 
 def test_slips_in_python_name_their_fix(review_model, tmp_path):
-    with pytest.raises(TypeError, match="textclf.load"):
+    with pytest.raises(TypeError, match=r"textclf\.load"):
         textclf.evaluate("sentiment", ["good"], ["positive"])
-    with pytest.raises(TypeError, match="textclf.read"):
+    with pytest.raises(TypeError, match=r"textclf\.read"):
         textclf.train("reviews.csv")
     with pytest.raises(TypeError, match="takes a dict"):
         textclf.summarize(review_model, ["good"], where="label=a")

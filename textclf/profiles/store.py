@@ -212,5 +212,5 @@ class Profile:
         except (sqlite3.DatabaseError, TypeError, json.JSONDecodeError) as error:
             raise TextclfError(
                 f"{self._path} is damaged, or is not a profile ({error}). "
-                "Name a profile, or a new file to start one. A model to start from goes after --base."
+                "Name a profile, or a new file to start one. A model goes after --base."
             ) from error

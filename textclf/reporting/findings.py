@@ -14,15 +14,12 @@ def headline(summary: Summary) -> list[str]:
     focus, share = summary.focus, summary.shares[summary.focus]
     if not summary.answered:
         return [f"The model could judge none of the {summary.documents:,} documents."]
-    sentences = [
-        f"{_whole(share)} of the {summary.answered:,} documents that could be judged are '{focus}'."
-    ]
+    judged = f"{summary.answered:,} documents that could be judged"
+    sentences = [f"{_whole(share)} of the {judged} are '{focus}'."]
     if themes := summary.themes[focus][:3]:
-        sentences.append(
-            f"Those are most often about {_joined([f'{t.name} ({_whole(t.share)})' for t in themes])}"
-            + ", counting related words" * any(theme.terms[1:] for theme in themes)
-            + "."
-        )
+        named = _joined([f"{theme.name} ({_whole(theme.share)})" for theme in themes])
+        merged = ", counting related words" * any(theme.terms[1:] for theme in themes)
+        sentences.append(f"Those are most often about {named}{merged}.")
     sentences += [_about_column(summary, column) for column in list(summary.groups)[:2]]
     if (agreement := summary.agreement) and len(sentences) < 4:
         sentences.append(
