@@ -12,6 +12,8 @@ import pandas as pd
 import pytest
 from conftest import MAIL, REVIEWS, TEXTCLF, run
 
+import textclf
+
 
 @pytest.fixture
 def folder(tmp_path, review_file):
@@ -61,6 +63,8 @@ def test_nothing_is_overwritten(folder, command):
         *(f"predict sentiment d -o d/out --format {form}" for form in ("csv", "fasttext")),
         "train d -o d/m --report d/r.html",
         "evaluate r.model d --report d/r.md",
+        "summary sentiment d --report d/s.xlsx",
+        "words sentiment d -o d/w.xlsx",
     ],
 )
 def test_a_command_that_worked_works_again(folder, command):
@@ -68,6 +72,14 @@ def test_a_command_that_worked_works_again(folder, command):
     again = run(*command.split(), cwd=folder)
     assert (again.out, again.err) == (first.out, first.err)
     assert "xlsx" in command or contents(folder) == written
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx"])
+def test_earlier_predictions_in_a_folder_are_read_only_if_named(folder, suffix):
+    run("predict", "sentiment", "d", "-o", f"d/out.{suffix}", cwd=folder)
+    again = run("predict", "sentiment", "d", cwd=folder).err
+    assert "Documents: 400." in again and "left out earlier outputs" in again
+    assert suffix == "jsonl" or len(textclf.read(folder / f"d/out.{suffix}", labels=False)) == 400
 
 
 def to_workbook(path, **options):

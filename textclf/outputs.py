@@ -70,10 +70,24 @@ def check_output(
 def _is_ours(path: PathLike, kind: str) -> bool:
     with open(path, "rb") as file:
         head = file.read(1 << 20)
-    if kind == PREDICTIONS and head.startswith(b"PK"):
-        with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as book:
-            return b"<dc:creator>textclf<" in book.open("docProps/core.xml").read(4096)
+    if kind != MODEL and head.startswith(b"PK"):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as book:
+            return kind_of_workbook(book) == kind
     return re.match(OURS[kind], head, re.S) is not None
+
+
+def is_an_output(head: bytes) -> bool:
+    """Whether a text file starts as one of ours does."""
+    return any(re.match(OURS[kind], head, re.S) for kind in (PREDICTIONS, WORDS, REPORT))
+
+
+def kind_of_workbook(book: zipfile.ZipFile) -> str | None:
+    """What we wrote it to hold, if we wrote it."""
+    with suppress(KeyError):
+        about = book.open("docProps/core.xml").read(4096).decode("utf-8", "replace")
+        if ours := re.search("<dc:subject>([^<]*)</dc:subject><dc:creator>textclf<", about):
+            return ours[1]
+    return None
 
 
 def _reads(name: str, path: PathLike, in_folders: bool) -> bool:

@@ -146,6 +146,7 @@ def _write_predictions(
     verdicts: Iterable["Verdicts"], form: str, output: str | None, sources: list[str]
 ) -> None:
     from textclf.files import replacing
+    from textclf.outputs import PREDICTIONS
     from textclf.reporting.rows import grid_rows, prediction_lines
     from textclf.reporting.saving import write_grid, write_lines
 
@@ -153,7 +154,7 @@ def _write_predictions(
         return show(map(printable, prediction_lines(verdicts, form)))
     with replacing(output, sources) as file:
         if form in ("csv", "xlsx"):
-            write_grid("Predictions", grid_rows(verdicts), form, file)
+            write_grid("Predictions", grid_rows(verdicts), form, file, PREDICTIONS)
         else:
             write_lines(prediction_lines(verdicts, form), file)
     note(f"Wrote {output}")

@@ -100,6 +100,7 @@ def _found(model: "Model", phrase: str, top: int, label: int | None, sort: str) 
 def _write(rows: Sequence[Any], output: str, form: str, model: "Model", inputs: list[str]) -> None:
     from textclf.files import replacing
     from textclf.inspection.colours import colours_by_label
+    from textclf.outputs import WORDS
     from textclf.reporting.saving import write_grid, write_lines
 
     with replacing(output, [*inputs, *model.sources]) as file:
@@ -107,7 +108,7 @@ def _write(rows: Sequence[Any], output: str, form: str, model: "Model", inputs: 
             write_lines((json_text(row._asdict()) for row in rows), file)
         elif form in ("csv", "xlsx"):
             cells = ([*row[:-1], ", ".join(row.forms)] for row in rows)
-            write_grid("Words", [rows[0]._fields, *cells], form, file)
+            write_grid("Words", [rows[0]._fields, *cells], form, file, WORDS)
         else:
             from textclf.reporting.word_chart import write_chart
 

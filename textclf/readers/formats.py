@@ -15,6 +15,7 @@ from textclf.document import Document, Label, ReadOptions, notes
 from textclf.errors import LimitError, TextclfError
 from textclf.labels import label_text
 from textclf.markup import read_page
+from textclf.outputs import is_an_output, kind_of_workbook
 from textclf.readers import containers
 from textclf.readers.containers import Source
 from textclf.readers.decoding import Lines, to_text
@@ -38,6 +39,14 @@ JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
 
 class NotText(TextclfError):
     """Refused when the user named the file, and left out when it only lies in a folder."""
+
+    what = "files that are not text or mail"
+
+
+class EarlierOutput(NotText):
+    """Its documents would be counted twice."""
+
+    what = "earlier outputs, which are read only if named"
 
 
 @contextmanager
@@ -81,10 +90,10 @@ class FileReader:
         try:
             with blaming(source.name), source.open() as raw:
                 yield from self._by_format(source, *streams.unpacked(raw, source.expansion))
-        except NotText:
+        except NotText as reason:
             if source.place is None:
                 raise
-            self.left_out["files that are not text or mail"] += 1
+            self.left_out[reason.what] += 1
 
     def finish(self, name: str) -> None:
         for what, count in self.left_out.items():
@@ -137,6 +146,8 @@ class FileReader:
 
     def _text(self, source: Source, head: bytes, stream: IO[bytes]) -> Pieces:
         name, suffix = source.name, _suffix(source.name)
+        if source.place and suffix in TABLE_SUFFIXES and is_an_output(head):
+            raise EarlierOutput
         start = to_text(head)
         top = start[:400].partition("\n")[0] if suffix in TABLE_SUFFIXES else start[:400]
         if NOT_TEXT.match(head) or len(CONTROLS.findall(top)) > 4 + len(top) / 20:
@@ -174,6 +185,8 @@ class FileReader:
         with streams.open_zip(stream, expansion) as archive:
             names = set(archive.namelist())
             if "xl/workbook.xml" in names:
+                if source.place and kind_of_workbook(archive):
+                    raise EarlierOutput
                 workbooks.check_extent(archive)
                 options = self._options(source)
                 table = workbooks.workbook_table(source.name, stream, options)

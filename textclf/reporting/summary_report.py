@@ -6,6 +6,7 @@ from typing import Any
 from textclf.files import PathLike, replacing
 from textclf.inspection.colours import colours_by_label
 from textclf.labels import label_text
+from textclf.outputs import REPORT
 from textclf.reporting import findings
 from textclf.reporting.report import render_template
 from textclf.reporting.workbook import write_workbook
@@ -20,7 +21,7 @@ def write_summary(
     with replacing(path, sources) as file:
         if form == "xlsx":
             sheets = {name: list(rows(summary)) for name, rows in SHEETS.items()}
-            write_workbook({name: rows for name, rows in sheets.items() if rows[1:]}, file)
+            write_workbook({name: rows for name, rows in sheets.items() if rows[1:]}, file, REPORT)
         else:
             context = {"summary": summary, "title": title, "findings": findings}
             context["colours"] = colours_by_label(summary.counts)

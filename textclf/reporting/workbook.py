@@ -27,12 +27,12 @@ DATE_FORMATS = {
 Rows = Iterable[Sequence[object]]
 
 
-def write_workbook(sheets: dict[str, Rows], file: IO[bytes]) -> None:
-    """Each sheet's first row is its header."""
+def write_workbook(sheets: dict[str, Rows], file: IO[bytes], kind: str) -> None:
+    """Each sheet's first row is its header. By its `kind`, it is known again as an output."""
     with TemporaryDirectory() as scratch:  # Private, and removed after a failure too.
         options = {"constant_memory": True, "remove_timezone": True, "tmpdir": scratch}
         book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
-        book.set_properties({"author": "textclf"})
+        book.set_properties({"author": "textclf", "subject": kind})
         try:
             for name, rows in sheets.items():
                 _write_sheet(book, name, rows)
