@@ -112,3 +112,10 @@ def test_a_failed_write_leaves_the_old_file(folder, room):
 
     assert "too large" in to_workbook(folder / "r.csv", status=1, preexec_fn=limit).err
     assert contents(folder) == before
+
+
+def test_a_number_stored_as_text_stays_text_unless_it_came_from_a_text_file(write, tmp_path):
+    pd.DataFrame({"text": ["so good"], "code": ["7"]}).to_excel(tmp_path / "a.xlsx", index=False)
+    for path, expected in (tmp_path / "a.xlsx", "7"), (write("a.csv", "text,code\nso good,7\n"), 7):
+        to_workbook(path)
+        assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B2"].value == expected

@@ -18,6 +18,7 @@ class Row(NamedTuple):
 
     columns: Sequence[str]
     cells: Sequence[object]
+    is_text: bool = False  # From a text file, where a number cannot be told from a text.
 
 
 class Place(NamedTuple):

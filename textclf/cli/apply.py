@@ -154,7 +154,7 @@ def _write_predictions(
         return show(map(printable, prediction_lines(verdicts, form)))
     with replacing(output, sources) as file:
         if form in ("csv", "xlsx"):
-            write_grid("Predictions", grid_rows(verdicts), form, file, PREDICTIONS)
+            write_grid("Predictions", grid_rows(verdicts, form == "xlsx"), form, file, PREDICTIONS)
         else:
             write_lines(prediction_lines(verdicts, form), file)
     note(f"Wrote {output}")

@@ -1,10 +1,12 @@
 """Predictions as rows of text: a table, CSV, JSON Lines or fastText lines."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from types import SimpleNamespace
+from typing import Any
 
 from textclf import limits
 from textclf.document import Document, Row
@@ -17,6 +19,8 @@ from textclf.reporting.wording import likelihood
 from textclf.spreadsheets import is_formula
 
 OWN_COLUMNS = ("prediction", "probability", "known")
+# A number that Excel would show just as it was written: not 007, 1.50 or a 16-digit id.
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,9})(?:\.\d{0,4}[1-9])?", re.A)
 
 
 def prediction_lines(verdicts: Iterable[Verdicts], form: str) -> Iterator[str]:
@@ -61,8 +65,10 @@ def _confidence(prediction: Prediction) -> str:
     return f"{likelihood(prediction.probabilities[best])} {best}"
 
 
-def grid_rows(verdicts: Iterable[Verdicts]) -> Iterator[Sequence[object]]:
-    """A header, then each of the user's rows with our cells after it."""
+def grid_rows(verdicts: Iterable[Verdicts], numbers: bool = False) -> Iterator[Sequence[object]]:
+    """A header, then each of the user's rows with our cells after it. `numbers` makes numbers of
+    the labels and cells of a text file that are written as such.
+    """
     predictions = chain.from_iterable(map(Verdicts.predictions, verdicts))
     if (first := next(predictions, None)) is None:
         return
@@ -71,18 +77,27 @@ def grid_rows(verdicts: Iterable[Verdicts]) -> Iterator[Sequence[object]]:
     for one in chain([first], predictions):
         row = _row_of(one)
         cells = row.cells if row.columns == columns else _rearranged(row, columns, one.document.id)
-        own = label_text(one.label), round(one.probability, 4), one.known
+        label: object = label_text(one.label)
+        if numbers:
+            cells, label = [*map(_as_number, cells)] if row.is_text else cells, _as_number(label)
+        own = label, round(one.probability, 4), one.known
         yield [*cells, *((None,) * 3 if one.label is None else own)]
+
+
+def _as_number(cell: Any) -> object:
+    return float(cell) if isinstance(cell, str) and PLAIN_NUMBER.fullmatch(cell) else cell
 
 
 def _row_of(prediction: Prediction) -> Row:
     document = prediction.document
     if document.place is None:
         return document.row or Row(["id", "text"], [document.id, document.text])
-    columns, cells = document.row or Row([], [])
+    columns, cells, is_text = document.row or Row([], [])
     own = {"sentence": document.place.sentence, "sentence_text": document.text}
     own = own if "id" in map(str.casefold, columns) else {"id": document.id} | own
-    return Row([*columns, *(_unused(name, columns) for name in own)], [*cells, *own.values()])
+    return Row(
+        [*columns, *(_unused(name, columns) for name in own)], [*cells, *own.values()], is_text
+    )
 
 
 def _unused(name: str, columns: Sequence[str]) -> str:

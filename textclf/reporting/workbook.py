@@ -15,8 +15,6 @@ from textclf.readers.tables.rows import cell_text
 
 LONGEST_CELL = 32_767  # In UTF-16, where an emoji counts twice.
 MOST_ROWS = 1_048_576
-# A number that Excel would show just as it was written: not 007, 1.50 or a 16-digit id.
-PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,9})(?:\.\d{0,4}[1-9])?", re.A)
 SURROGATE = re.compile("[\ud800-\udfff]")
 DATE_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -81,8 +79,6 @@ def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:
         sheet.write_boolean(row, column, cell)
     elif isinstance(cell, int | float) and abs(cell) < 1e15:
         sheet.write_number(row, column, cell)
-    elif row and PLAIN_NUMBER.fullmatch(text):
-        sheet.write_number(row, column, float(text))
     elif text:
         text = SURROGATE.sub("\ufffd", text)
         text += " " * (text.startswith("<r>") and text.endswith("</r>"))  # Else taken for XML.

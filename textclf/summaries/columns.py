@@ -29,7 +29,7 @@ class Column:
         self._columns: Sequence[str] | None = None
 
     def __call__(self, document: Document) -> str:
-        columns, cells = row_of(document)
+        columns, cells, _ = row_of(document)
         if columns is not self._columns:
             try:
                 self._columns, self._index = columns, column_named(self.name, columns)

@@ -224,6 +224,7 @@ class _Shape:
         """The loop is written out flat, since for short texts it is most of the work."""
         names, (first, *others), label_at, id_at = self.names, *astuple(self.choice)
         usual_width, prefix = len(names) * (len(names) <= self.narrowest), f"{self.name}:"
+        is_text = self.separator is not None
         for cells in rows:
             if isinstance(cells, Block):
                 yield self._run(cells, number)
@@ -241,7 +242,7 @@ class _Shape:
             except TextclfError as error:
                 raise type(error)(f"Row {number}: {error}") from None
             own_id = "" if id_at is None else cell_text(cells[id_at]).strip()
-            row = tuple.__new__(Row, (names, cells))
+            row = tuple.__new__(Row, (names, cells, is_text))
             yield Document(own_id or f"{prefix}{number}", text, label, None, row)
             number += 1
 
