@@ -54,6 +54,7 @@ def test_each_sign_is_found_and_counts_toward_spam_by_name(sign):
     assert signs_of(SHOWN[sign]) == [sign]
     why = textclf.load("spam").explain(SHOWN[sign], "spam")
     assert {term: value for term, value, _ in why.contributions}[f"{sign}:yes"] >= 1
+    assert textclf.load("spam").lexicon.find(sign, 1)[0].term == f"{sign}:yes"
     assert why.bias + sum(c.value for c in why.contributions) == pytest.approx(why.score)
 
 

@@ -83,6 +83,8 @@ def words(
         return _write(rows, output, form, model, inputs.names)
     if form == "jsonl":
         return show(json_text(row._asdict()) for row in rows)
+    if sort == "influence" and not find:
+        note("In order of influence, which allows for how common a term is. See --sort.")
     show(terminal.driver_lines(rows) if inputs.paths else terminal.term_lines(rows))
     if not (inputs.paths or find or headers):
         apart = [

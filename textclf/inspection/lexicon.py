@@ -106,7 +106,8 @@ class Lexicon:
         def best(shelf: Shelf) -> Iterator[tuple[float, Term]]:
             weights, documents = shelf.weights[:, index], shelf.documents
             weights = shelf.in_whole_words(weights) if sort == "influence" else weights
-            own = strengths(weights, documents, sort, least)
+            # A built-in has a weight for a sign that none of its mail showed.
+            own = strengths(weights, np.maximum(documents, headers), sort, least)
             for strength, at, name in shelf.ranked(own, HEADER if headers else PHRASE):
                 yield (
                     strength,
@@ -124,7 +125,8 @@ class Lexicon:
         words = words_in(phrase, addresses=True)
         wanted, found = " ".join(words), []
         for shelf in self.shelves:
-            columns = _holding(shelf.vocabulary, words)
+            as_header = [*filter(None, phrase.lower().split(":"))]  # A header's name is not split.
+            columns = np.union1d(*(_holding(shelf.vocabulary, one) for one in (words, as_header)))
             columns = columns[shelf.listed[columns]]
             for column, name in zip(columns, shelf.vocabulary.names(columns), strict=True):
                 found.append(
