@@ -36,6 +36,11 @@ def as_label(value: object) -> str | None:
     return None if is_missing(value) else _tidy(str(value))
 
 
+def names_of(labels: Iterable[object]) -> list[str]:
+    """A model's labels as text."""
+    return [as_label(label) or str(label) for label in labels]
+
+
 def label_text(label: object) -> str:
     """A label, or several, as a table's cell holds them."""
     if isinstance(label, list | tuple):
@@ -56,6 +61,11 @@ def label_key(label: str) -> str:
     """Equal for two spellings of one label."""
     key = unicodedata.normalize("NFKC", label).strip().casefold()
     return key.removesuffix(".") if key[-2:-1].isalpha() else key
+
+
+def is_spam(label: str) -> bool:
+    """The label that mail is filtered by. `junk` means the same, but is not taken for it."""
+    return label_key(label) == "spam"
 
 
 def meaning(label: str) -> str | None:

@@ -8,13 +8,13 @@ import numpy as np
 from textclf.core.network import sigmoid, softmax
 from textclf.core.rows import Bools, Floats
 from textclf.core.targets import Targets
-from textclf.labels import label_key
+from textclf.labels import is_spam
 
 SPAM_THRESHOLD = 0.97  # A lost mail costs far more than a missed spam.
 
 
 def spam_index(labels: Sequence[str]) -> int | None:
-    return next((n for n, label in enumerate(labels) if label_key(label) == "spam"), None)
+    return next((n for n, label in enumerate(labels) if is_spam(label)), None)
 
 
 def positive_index(labels: Sequence[str]) -> int:

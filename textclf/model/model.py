@@ -19,7 +19,7 @@ from textclf.features.sentences import as_sentences
 from textclf.features.terms import Terms
 from textclf.features.wordbook import CurrentBook, WordBook
 from textclf.files import PathLike, replacing
-from textclf.labels import as_label, find_label
+from textclf.labels import find_label, names_of
 from textclf.model import guards, storage
 from textclf.model.block import Block, Credit, TermEffects
 from textclf.model.decision import SPAM_THRESHOLD, Decision, positive_index, spam_index
@@ -115,7 +115,7 @@ class Model:
     @cached_property
     def names(self) -> list[str]:
         """The labels as text."""
-        return [as_label(label) or str(label) for label in self.labels]
+        return names_of(self.labels)
 
     def index(self, label: object) -> int:
         return self.names.index(find_label(label, self.names))

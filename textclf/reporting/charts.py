@@ -45,11 +45,11 @@ def quality_charts(result: Evaluation) -> Iterator[Chart]:
 
 
 def training_charts(result: Evaluation) -> Iterator[Chart]:
-    if curve := result.model.get("curve"):
-        measure = "Loss" if curve["measure"] == "loss" else "Mistakes"
-        yield _chart(measure, list(enumerate(curve["training"], 1)), "Pass", measure)
-        accuracies = list(enumerate(curve["accuracy"], 1))
-        yield _chart("Progress on one fold", accuracies, "Pass", "Share right")
+    curve = result.model["curve"]
+    measure = "Loss" if curve["measure"] == "loss" else "Mistakes"
+    yield _chart(measure, list(enumerate(curve["training"], 1)), "Pass", measure)
+    accuracies = list(enumerate(curve["accuracy"], 1))
+    yield _chart("Progress on one fold", accuracies, "Pass", "Share right")
 
 
 def _chart(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from textclf.labels import label_text, meaning
+from textclf.labels import is_spam, label_text
 
 if TYPE_CHECKING:
     from textclf.evaluation.results import Evaluation, LabelResult, Mistake, TwoLabelResult
@@ -79,7 +79,7 @@ def in_words(result: "Evaluation") -> list[str]:
             f"{worst.documents:,}.",
         ]
     yes, no = (0, 1) if str(rows[0].label) == two.positive else (1, 0)
-    if meaning(two.positive) == "spam":
+    if is_spam(two.positive):
         kind, spam = "messages" if result.threshold is None else "mails", rows[yes]
         lost = result.confusion[no][yes]
         return [
@@ -124,7 +124,7 @@ def verdict(result: "Evaluation") -> list[str]:
             "these documents. Evaluate it on others."
         )
     if low <= result.baseline < 1 and not result.multi_label:
-        sentences.append("The model is not clearly better than that.")
+        sentences.append("The model is not clearly better than the baseline.")
     if result.unseen_labels:
         names = ", ".join(result.unseen_labels[:20])
         sentences.append(f"Counted as errors, since the model never saw these labels: {names}.")
@@ -216,8 +216,9 @@ def labels_that_matter(result: "Evaluation") -> list[object]:
 
 
 def threshold_grid(result: "TwoLabelResult", in_use: float, only: Sequence[float] = ()) -> Grid:
-    is_spam = result.positive.casefold() == "spam"
-    wrongly = f"{result.negative} " + ("lost" if is_spam else f"called {result.positive}")
+    wrongly = f"{result.negative} " + (
+        "lost" if is_spam(result.positive) else f"called {result.positive}"
+    )
     shown = [one for one in result.thresholds if not only or one.threshold in only]
     rows = [
         [
@@ -262,9 +263,8 @@ def calibration_grid(result: "Evaluation") -> Grid:
     return Grid(["mean confidence", "share right", "documents"], rows)
 
 
-def curve_grid(result: "Evaluation") -> Grid | None:
-    if not (curve := result.model.get("curve")):
-        return None
+def curve_grid(result: "Evaluation") -> Grid:
+    curve = result.model["curve"]
     epochs = enumerate(zip(curve["training"], curve["accuracy"], strict=True), 1)
     rows = [[str(n), f"{round(cost, 4):,}", percent(accuracy)] for n, (cost, accuracy) in epochs]
     return Grid(["pass", curve["measure"], "share right on one fold"], rows)

@@ -60,7 +60,8 @@ def _health(model: Model, body: bytes, query: Mapping[str, str]) -> object:
 
 
 def _info(name: str, model: Model, body: bytes, query: Mapping[str, str]) -> object:
-    return model.describe() | {"name": name, "colours": colours_by_label(model.names)}
+    spam = None if model.spam is None else model.names[model.spam]
+    return model.describe() | {"name": name, "spam": spam, "colours": colours_by_label(model.names)}
 
 
 def _words(model: Model, body: bytes, query: Mapping[str, str]) -> object:

@@ -14,7 +14,7 @@ from textclf.core.targets import Targets, are_several, as_flags, from_numbers, l
 from textclf.document import Document, Label, ReadOptions, are_mail
 from textclf.errors import LimitError, TextclfError
 from textclf.features import copies
-from textclf.labels import as_label, labelled, usual_spellings
+from textclf.labels import labelled, names_of, usual_spellings
 from textclf.readers.label_cells import LabelCells
 from textclf.readers.memory import examples, with_labels
 from textclf.training.shelved import Shelved
@@ -91,7 +91,7 @@ class Corpus:
 
     @cached_property
     def names(self) -> list[str]:
-        return [as_label(label) or str(label) for label in self.labels]
+        return names_of(self.labels)
 
     @cached_property
     def label_counts(self) -> Numbers:

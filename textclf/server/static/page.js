@@ -24,7 +24,7 @@ function showingErrors(action) {
   };
 }
 
-const filtersSpam = (info) => info?.labels.some((label) => label.toLowerCase() === "spam");
+const filtersSpam = (info) => Boolean(info?.spam);
 
 // A mail's unknown headers are not read, so only what is surely a mail is taken for one.
 function looksLikeMail(text) {
@@ -48,7 +48,7 @@ function probabilities(why) {
   const likeliest = Object.entries(why.probabilities).sort((a, b) => b[1] - a[1]);
   const shown = likeliest.slice(0, Math.max(3, 1 + why.others.length));
   const sentences = [`${shown.map(([label, p]) => `${percent(p)} likely ${label}`).join(", ")}.`];
-  const positive = model.labels.find((label) => label.toLowerCase() === "spam") ?? model.labels[1];
+  const positive = model.spam ?? model.labels[1];
   const thresholds = model.threshold === null ? (model.thresholds ?? {}) : { [positive]: model.threshold };
   const [label] = shown.find(([one]) => Object.hasOwn(thresholds, one)) ?? [];
   const level = (p) => `${+(100 * p).toPrecision(4)}%`;
@@ -128,7 +128,7 @@ async function start() {
   const { labels, name } = (model = await ask("info"));
   $("model").textContent = `model: ${name}`;
   guessMail();
-  $("label").replaceChildren(...labels.map((label) => new Option(label, label, false, label === "spam")));
+  $("label").replaceChildren(...labels.map((label) => new Option(label, label, false, label === model.spam)));
   await listWords();
 }
 
