@@ -16,7 +16,7 @@ from test_profiles import taught
 from test_server import exchange, request, serving
 
 import textclf
-from textclf.evaluation.results import wilson_interval
+from textclf.evaluation.metrics import wilson_interval
 from textclf.mail.marking import marked
 from textclf.mail.scoring import score_mail
 from textclf.readers.mail.mime import parse_mail

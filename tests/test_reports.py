@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import textclf
 from textclf import Document
-from textclf.evaluation.results import wilson_interval
+from textclf.evaluation.metrics import wilson_interval
 from textclf.reporting.report import render
 from textclf.reporting.wording import percent
 

@@ -16,6 +16,10 @@ Examples = tuple[Floats, Ints, Ints, Floats]  # CSR values, columns and bounds; 
 Weights = tuple[Floats, Floats, float]  # w, timed, and the bias's rate. The last row is the bias.
 
 
+def usual_margin(labels: int) -> float:
+    return 2.0 if labels == 2 else 4.0
+
+
 class PerceptronTrainer:
     """Weights under training, from zero. With one of two labels, the two share one vector.
 

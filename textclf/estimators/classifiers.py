@@ -5,13 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from textclf.core.mlp import MlpTrainer, usual_epochs
 from textclf.core.network import ACTIVATIONS, Network, softmax
-from textclf.core.perceptron import PerceptronTrainer
+from textclf.core.perceptron import PerceptronTrainer, usual_margin
 from textclf.core.rows import Floats, Ints, Numbers, Rows
 from textclf.core.targets import balancing, label_totals
 from textclf.estimators.matrices import (
@@ -20,6 +19,7 @@ from textclf.estimators.matrices import (
     as_rows,
     as_weights,
     check_labels,
+    generator,
     is_count,
     require,
 )
@@ -80,9 +80,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.classes_ = np.unique(y if classes is None else classes)
             if len(self.classes_) < 2:
                 raise ValueError("y has only one class. Two or more are needed.")
-            self._rng = np.random.default_rng(
-                check_random_state(self.random_state).randint(2**31 - 1)
-            )
+            self._rng = generator(self.random_state)
             self.history_: list[float] = []
         require(np.isin(y, self.classes_).all(), "Each label", "among the first call's classes")
         targets = np.searchsorted(self.classes_, y)
@@ -197,8 +195,7 @@ class Perceptron(_Classifier):
     def _epoch(self, rows: Rows, targets: Ints, weights: Floats) -> bool:
         order = np.flatnonzero(weights)
         order = self._rng.permutation(order) if self.shuffle else order
-        usual_margin = 2.0 if len(self.classes_) == 2 else 4.0
-        margin = usual_margin if self.margin is None else self.margin
+        margin = usual_margin(len(self.classes_)) if self.margin is None else self.margin
         rate = self._usual_rate if self.intercept_rate is None else self.intercept_rate
         mistakes = self._trainer.epoch(rows, targets, weights, order, margin, rate)
         self.history_.append(mistakes)

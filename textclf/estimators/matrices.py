@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 
 from textclf.core.rows import Floats, Rows
@@ -55,3 +56,8 @@ def is_count(value: object) -> bool:
 def require(condition: object, name: str, wanted: str) -> None:
     if not condition:
         raise ValueError(f"{name} must be {wanted}.")
+
+
+def generator(random_state: object) -> np.random.Generator:
+    """From scikit-learn's kind of seed. `train` draws the same numbers as an estimator does."""
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))

@@ -1,5 +1,6 @@
 """Metrics and curves from arrays of labels and probabilities."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,14 @@ from textclf.evaluation.results import CalibrationBin, LabelResult, ThresholdRes
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 0.99, 0.999)
 CURVE_POINTS = 300
 BINS = 10
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """The 95% interval for a proportion."""
+    z = 1.959964
+    middle = (right + z * z / 2) / (total + z * z)
+    half = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
+    return middle - half if right else 0.0, middle + half if right < total else 1.0
 
 
 def _counts(truths: Bools, given: Bools) -> tuple[Ints, Ints, Ints]:

@@ -1,6 +1,5 @@
 """What an evaluation found, as plain data. The terminal, the reports and JSON all show this."""
 
-import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -8,14 +7,6 @@ from textclf.document import Label
 from textclf.inspection.explanation import Explanation
 from textclf.inspection.frames import Tabular
 from textclf.inspection.ranking import TopWords
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    """The 95% interval for a proportion."""
-    z = 1.959964
-    middle = (right + z * z / 2) / (total + z * z)
-    half = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
-    return middle - half if right else 0.0, middle + half if right < total else 1.0
 
 
 @dataclass(frozen=True)

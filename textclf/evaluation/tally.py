@@ -12,7 +12,8 @@ from textclf.document import Document, notes
 from textclf.errors import TextclfError
 from textclf.evaluation import metrics
 from textclf.evaluation.matching import LabelNumbers
-from textclf.evaluation.results import Evaluation, Mistake, TwoLabelResult, wilson_interval
+from textclf.evaluation.metrics import wilson_interval
+from textclf.evaluation.results import Evaluation, Mistake, TwoLabelResult
 from textclf.features import copies
 from textclf.features.shapes import MANY_DOCUMENTS
 from textclf.inspection.names import Names

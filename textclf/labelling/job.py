@@ -8,7 +8,7 @@ import numpy as np
 
 from textclf.core.rows import Floats, Ints
 from textclf.errors import TextclfError
-from textclf.evaluation.results import wilson_interval
+from textclf.evaluation.metrics import wilson_interval
 from textclf.features.copies import essences
 from textclf.labelling.answers import Answer, AnswerFile
 from textclf.labelling.pool import Pool

@@ -9,6 +9,7 @@ from operator import call
 # Control codes but for tab and newline; marks that reorder or break a line; lone surrogates.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 NUMERIC = re.compile(r"[-+>]?[\d.,]+(?:%| s)?")
+SAMPLE_ROWS = 500
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
@@ -32,10 +33,10 @@ def json_text(value: object, indent: int | None = None) -> str:
     return text if text.isprintable() else UNSAFE.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], sample: int = 500) -> Iterator[str]:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
     """Lines of a table, with numbers to the right. The first rows set the widths."""
     cleaned = ([*map(one_line, row)] for row in rows)
-    first = [row for _, row in zip(range(sample), cleaned, strict=False)]
+    first = [row for _, row in zip(range(SAMPLE_ROWS), cleaned, strict=False)]
     names = [one_line(name) for name in header]
     widths = [max(map(_width, column)) for column in zip(names, *first, strict=True)]
     columns = list(zip(*first, strict=True)) or [("text",)] * len(names)

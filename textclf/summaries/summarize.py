@@ -9,7 +9,7 @@ import numpy as np
 from textclf.core.rows import Bools
 from textclf.document import Document
 from textclf.errors import TextclfError
-from textclf.evaluation.results import wilson_interval
+from textclf.evaluation.metrics import wilson_interval
 from textclf.labels import meaning
 from textclf.model.model import Model, Texts, check_model
 from textclf.readers import options_from

@@ -22,8 +22,8 @@ from tqdm import tqdm
 from textclf.core.rows import Bools, Ints
 from textclf.core.targets import Targets, agree, as_flags
 from textclf.estimators.matrices import Matrix, as_matrix
-from textclf.evaluation.metrics import commonest_answer, macro_f1
-from textclf.evaluation.results import Comparison, Contender, wilson_interval
+from textclf.evaluation.metrics import commonest_answer, macro_f1, wilson_interval
+from textclf.evaluation.results import Comparison, Contender
 from textclf.features.trie import FRAGMENT
 from textclf.model.model import block_scores
 from textclf.training.corpus import FOLDS, Corpus

@@ -9,7 +9,7 @@ from textclf.core.targets import as_flags
 from textclf.features.encoder import Encoder, open_encoder
 from textclf.model import EncoderBlock
 from textclf.parallel import in_threads
-from textclf.training.fitting import NO_ROWS, Fit, document_weights
+from textclf.training.fitting import NO_ROWS, Fit, training_weights
 from textclf.training.learners import Task
 from textclf.training.validation import Validation
 
@@ -36,8 +36,7 @@ def with_encoder(own: Validation) -> Validation:
 
 def _block(own: Validation, encoder: Encoder, vectors: Floats, held_out: Ints) -> EncoderBlock:
     """Texts of one corpus point much the same way, so their mean is taken off first."""
-    weights = document_weights(own.corpus, own.recipe) * own.corpus.has_text
-    weights[held_out] = 0
+    weights = training_weights(own.corpus, own.recipe, held_out)
     mean, (count, width) = vectors[weights > 0].mean(axis=0), vectors.shape
     columns = np.tile(np.arange(width, dtype=np.uint32), count)
     rows = Rows((vectors - mean).ravel(), columns, width * np.arange(count + 1), width)

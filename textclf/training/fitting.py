@@ -54,6 +54,12 @@ def document_weights(corpus: Corpus, recipe: Recipe) -> Floats:
     return weights
 
 
+def training_weights(corpus: Corpus, recipe: Recipe, held_out: Ints) -> Floats:
+    weights: Floats = document_weights(corpus, recipe) * corpus.has_text
+    weights[held_out] = 0
+    return weights
+
+
 def fit_each(
     counted: Counted, recipe: Recipe, folds: list[Ints], traced: Ints | None = None
 ) -> list[Fit]:
@@ -64,8 +70,7 @@ def fit_each(
 
 def fit(counted: Counted, recipe: Recipe, held_out: Ints, trace: bool = False) -> Fit:
     """Train on all rows but `held_out`. `trace` also scores those after every epoch."""
-    weights = document_weights(counted.corpus, recipe) * counted.corpus.has_text
-    weights[held_out] = 0
+    weights = training_weights(counted.corpus, recipe, held_out)
     unseen = counted.counts.take(held_out)
     holding = (counted.document_counts - unseen.document_counts()) * counted.is_allowed
     if not is_crowded(counted, recipe):

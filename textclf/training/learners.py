@@ -12,6 +12,7 @@ from textclf.core.network import Network, per_label
 from textclf.core.perceptron import PerceptronTrainer
 from textclf.core.rows import Floats, Ints, Rows, RowSource
 from textclf.core.targets import Targets, label_totals
+from textclf.estimators.matrices import generator
 from textclf.training.corpus import Corpus
 from textclf.training.settings import Recipe
 from textclf.training.sharded import Goal, ShardedRows
@@ -30,10 +31,6 @@ class Task:
     rows: RowSource
     weights: Floats  # Zero for the rows that are held out.
 
-    def _rng(self) -> np.random.Generator:
-        """The one that the estimators draw from the same seed."""
-        return np.random.default_rng(np.random.RandomState(self.recipe.seed).randint(2**31 - 1))
-
     def _windows(self, rng: np.random.Generator) -> Iterator[tuple[Rows, Targets, Floats, Ints]]:
         """One epoch: some rows with their targets and weights, and the order to take them in."""
         for numbers, rows in self.rows.windows(rng.spawn(1)[0]):
@@ -51,7 +48,7 @@ class Task:
             yield mistakes, partial(copy, network)
 
     def _in_order(self) -> Epochs:
-        (corpus, recipe), rng = (self.corpus, self.recipe), self._rng()
+        corpus, recipe, rng = self.corpus, self.recipe, generator(self.recipe.seed)
         trainer = PerceptronTrainer(self.rows.width, len(corpus.labels), boosts=self._boosts())
         for _ in range(recipe.epochs or 0):
             mistakes = sum(
@@ -71,7 +68,7 @@ class Task:
         return boosts
 
     def mlp(self, epochs: int | None) -> Epochs:
-        recipe, rng, used = self.recipe, self._rng(), np.flatnonzero(self.weights)
+        recipe, rng, used = self.recipe, generator(self.recipe.seed), np.flatnonzero(self.weights)
         sizes = [self.rows.width, *recipe.hidden, len(self.corpus.labels)]
         trainer = MlpTrainer(sizes, recipe.activation, rng)
         for _ in range(epochs or usual_epochs(len(used))):

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from textclf.core.perceptron import usual_margin
 from textclf.features.tokens import token_counts
 from textclf.model.decision import spam_index
 from textclf.training.corpus import HUGE_CORPUS, Corpus
@@ -53,7 +54,7 @@ def _by_rule(corpus: Corpus, asked: Recipe) -> Recipe:
         phrase_emphasis=1.0 if is_short or labels == 2 else 0.7,
         bayes=Recipe.bayes if asked.average and not is_wide_mlp else 0.0,
         epochs=epochs if asked.model == "perceptron" else None,
-        margin=2.0 if labels == 2 else 4.0,
+        margin=usual_margin(labels),
         hidden=(16 if labels <= FEW_LABELS else 64,),
     )
     recipe = _for_mail(recipe, len(corpus)) if corpus.is_mail else recipe

@@ -10,7 +10,7 @@ import numpy as np
 from textclf.core.rows import Bools, Floats
 from textclf.core.targets import Targets, agree, as_flags
 from textclf.errors import TextclfError
-from textclf.evaluation.results import wilson_interval
+from textclf.evaluation.metrics import wilson_interval
 from textclf.labels import find_label
 from textclf.model.decision import SPAM_THRESHOLD, Decision, spam_index
 from textclf.model.verdicts import Verdicts
