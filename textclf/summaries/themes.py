@@ -6,26 +6,21 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import bdtrc
 
 from textclf.core.rows import Bools, Floats, Ints
 from textclf.summaries.groups import Grouping
 from textclf.summaries.judged import Judged
 from textclf.summaries.quotes import quotes
 from textclf.summaries.results import Theme
+from textclf.summaries.spread import TELLING_LIFT, Sides, Spread
 from textclf.summaries.topics import Topics
 
 CANDIDATES_EACH = 5  # For each theme asked for.
 GROUP_CANDIDATES = 150
-BASE_INTEREST = 0.2  # In log lift. A topic that every label shares is worth this much.
-TELLING_LIFT = (
-    2.5  # From here a word belongs to the label, and not to what a group happens to sell.
-)
 OVERLAP = 0.5  # Of a word's sentences that a theme has already, for it to join that theme.
 ALIKE = 0.42  # The cosine between the company that two words keep, for them to be one theme.
 WORTH_TRYING, WORTH_SHOWING = 0.01, 1e-4  # The chance of so much of a word in one group.
 BEYOND_CHANCE = 0.01  # The same, times the words tried.
-LEAST_RATIO = 1.5
 MOST_TERMS = 8
 
 
@@ -47,31 +42,30 @@ class Themes:
         self, judged: Judged, topics: Topics, label: int, groupings: Sequence[Grouping], top: int
     ) -> None:
         self._judged, self._topics, self._groupings, self._top = judged, topics, groupings, top
-        self._carrying, self._contrast = judged.carrying(label), ~judged.leans[:, label]
-        self._rows, self._has_label = np.flatnonzero(self._carrying), judged.flags[:, label]
+        carrying, self._has_label = judged.carrying(label), judged.flags[:, label]
+        contrast, sizes = ~judged.leans[:, label], np.diff(topics.matrix.indptr)
+        sides = Sides(carrying, contrast, judged.owners, sizes, self._has_label)
+        self._rows, words = np.flatnonzero(carrying), Spread(sides, topics.matrix)
+        common = words.documents >= (2 if self._has_label.sum() < 300 else 4)
+        self._tried = max(int(common.sum()), 1)
         self._own = topics.matrix[self._rows]
-        self._sizes = np.diff(topics.matrix.indptr)
-        self._clusters = self._clustered(self._candidates())
+        self._clusters = self._clustered(self._candidates(words, common))
         columns = np.array([c for cluster in self._clusters for c in cluster.columns], int)
-        self._names = topics.names(columns, self._carrying)
+        self._names = topics.names(columns, carrying)
         members = [(c, n) for n, cluster in enumerate(self._clusters) for c in cluster.columns]
         shape = len(topics.stems), len(self._clusters)
         merge = sparse.csr_array(
             (np.ones(len(members)), tuple(np.array(members, int).reshape(-1, 2).T)), shape
         )
-        self._merged = _Spread(self, (topics.matrix @ merge > 0).astype(np.float32))
+        self._merged = Spread(sides, (topics.matrix @ merge > 0).astype(np.float32))
 
-    def _candidates(self) -> Ints:
+    def _candidates(self, spread: Spread, common: Bools) -> Ints:
         """Nouns that the label favours, and any word that a group has too much of."""
-        spread = _Spread(self, self._topics.matrix)
-        least = 2 if self._has_label.sum() < 300 else 4
-        common = spread.documents >= least
-        self._tried = max(int(common.sum()), 1)
         nouns = np.argsort(-spread.interest * (common & self._topics.is_noun), kind="stable")
         nouns = nouns[(common & self._topics.is_noun)[nouns]][
             : CANDIDATES_EACH * max(self._top, 10)
         ]
-        chances = spread.least_chances()
+        chances = spread.least_chances(self._groupings)
         odd = np.argsort(chances, kind="stable")[:GROUP_CANDIDATES]
         odd = odd[common[odd] & (chances[odd] < WORTH_TRYING) & ~np.isin(odd, nouns)]
         both = np.concatenate([nouns, odd])
@@ -147,54 +141,8 @@ class Themes:
         )
 
 
-class _Spread:
-    """How the columns of a matrix of sentences fall among a label's documents and the rest."""
-
-    def __init__(self, themes: Themes, matrix: Any) -> None:
-        self._themes, self._matrix = themes, matrix
-        owners, rows, sizes = themes._judged.owners, themes._rows, themes._sizes
-        self._by_document = _summed(matrix[rows], owners[rows], len(themes._has_label)) > 0
-        self.documents = self._by_document.sum(axis=0)
-        here, elsewhere = (matrix.T @ (1.0 * some) for some in (themes._carrying, themes._contrast))
-        scale = max(sizes[themes._carrying].sum(), 1) / max(sizes[themes._contrast].sum(), 1)
-        self.lifts = (here + 2) / (elsewhere * scale + 2) if scale < 20 else np.ones(len(here))
-        self.interest = self.documents * (np.maximum(np.log(self.lifts), 0) + BASE_INTEREST)
-
-    def in_groups(self, grouping: Grouping) -> tuple[Floats, Floats]:
-        """For each group and column: the chance of its having so many of the column's documents,
-        and how much its own the column is, by their number and by their ratio to its fair share."""
-        themes, count = self._themes, len(grouping.values) + 1  # The last is for all the rest.
-        groups, contrast = grouping.members[themes._judged.owners], themes._contrast
-        held = _summed(self._by_document.astype(np.float32), grouping.members, count).toarray()
-        mass = np.bincount(groups, themes._sizes * themes._carrying, count)[:, None]
-        odds = mass / np.maximum(mass.sum() - mass, 1e-9)
-        usual = _summed(self._matrix[contrast], groups[contrast], count).toarray()
-        other_mass = 1 + np.bincount(groups, themes._sizes * contrast, count)[:, None]
-        fair = other_mass / np.maximum(other_mass.sum() - other_mass, 1)
-        natural = np.maximum(
-            (usual + 1 + np.sqrt(usual)) / ((usual.sum(axis=0) - usual) * fair + 1), 1
-        )
-        is_telling = held >= TELLING_LIFT * (usual * mass / other_mass + 1)
-        odds = odds * np.where(is_telling, 1, natural)
-        ratios = held / (odds * (self.documents - held) + 2)
-        chances = bdtrc(held - 1, self.documents.astype(int), odds / (1 + odds))
-        stands_out = (ratios > LEAST_RATIO) & (is_telling | (natural < TELLING_LIFT))
-        own = np.sqrt(held) * np.log(np.maximum(ratios, 1)) ** 2
-        return np.where(stands_out, chances, 1)[:-1], own[:-1]
-
-    def least_chances(self) -> Floats:
-        each = [self.in_groups(one)[0].min(axis=0, initial=1) for one in self._themes._groupings]
-        return np.asarray(np.min([np.ones(len(self.documents)), *each], axis=0))
-
-
 def _best(scores: Floats, count: int) -> list[int]:
     return [n for n in np.argsort(-scores, kind="stable")[:count].tolist() if scores[n] > 0]
-
-
-def _summed(matrix: Any, owners: Ints, count: int) -> Any:
-    """The rows of each owner, added up."""
-    ones = np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))
-    return sparse.csr_array(ones, (count, len(owners))) @ matrix
 
 
 def _likeness(present: Any, matrix: Any, candidates: Ints) -> Floats:
