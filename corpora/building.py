@@ -38,7 +38,10 @@ def build(
     ]
     kept = np.array([*is_safe, True])[vocabulary.trie.paths(vocabulary.nodes)].all(axis=1)
     sizes = {name: len(documents) for name, (documents, _) in sources.items()}
-    return train_recipe(counted.narrowed(kept), recipe, {"sources": sizes}, others).model
+    # With such uneven weights, a calibration on one fold is out by half a unit of log odds.
+    return train_recipe(
+        counted.narrowed(kept), recipe, {"sources": sizes}, others, every_fold=True
+    ).model
 
 
 def balanced(documents: list[Document]) -> list[Document]:

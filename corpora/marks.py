@@ -51,6 +51,10 @@ EMOTICONS = {
         ":\\",
     ],
 }
+ROWS_OF_STARS = {
+    "positive": ["★★★★★", "★★★★☆", "★★★★", "⭐⭐⭐⭐⭐", "⭐⭐⭐⭐"],
+    "negative": ["★☆☆☆☆", "★★☆☆☆", "☆☆☆☆☆"],
+}
 SCORES = {
     "positive": {5: (4, 4.5, 5), 10: (8, 9, 10, 11)},
     "negative": {5: (0, 1, 2), 10: (0, 1, 2, 3, 4)},
@@ -96,6 +100,7 @@ def marked(facts: list[Document]) -> list[Document]:
         marks = [emoji * rng.randint(1, 2) for emoji in EMOJI[label] for _ in range(10)]
         marks += [face for face in EMOTICONS[label] for _ in range(16)]
         marks += [_rating(label, rng) for _ in range(600)]
+        marks += [row for row in ROWS_OF_STARS[label] for _ in range(30)]
         for mark in marks:
             fact = rng.choice(facts).text
             forms = f"{fact.rstrip('.')} {mark}", f"{fact} {mark}", f"{mark} {fact}", mark

@@ -94,4 +94,6 @@ def common_words() -> set[str]:
         votes.update(word for word in counts if word.islower())
     pronouns = {"i", "i'm", "i've", "i'd", "i'll"}
     common = {w for w, n in votes.items() if n >= 2 and lower[w] >= 0.15 * total[w]}
-    return (common | pronouns) - COLLECTORS_WORDS
+    films = spellings(reviews("imdb"))  # Mail signs itself in lower case, but reviews cite names.
+    names = {w for w in common if films[w.title()] > max(30, 20 * films[w])}
+    return (common - names | pronouns) - COLLECTORS_WORDS

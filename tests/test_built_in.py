@@ -18,6 +18,9 @@ SENTIMENTS = {
     "Got my order today 😡🤬": "negative",
     "Sooooo goooood": "positive",
     "1/5 stars": "negative",
+    "★★★★★": "positive",
+    "★★★★☆ Arrived today": "positive",
+    "★☆☆☆☆": "negative",
     "Ce produit est vraiment nul": "negative",
     "Sehr gut, gerne wieder": "positive",
     "Una experiencia horrible": "negative",
@@ -48,7 +51,7 @@ def test_sentiment3_has_a_neutral_label_and_adds_up():
         assert why.bias + sum(c.value for c in why.contributions) == pytest.approx(why.score)
 
 
-@pytest.mark.xfail(strict=True, reason="It reaches 62.6: these sentences were made to fool models.")
+@pytest.mark.xfail(strict=True, reason="It reaches 62.7: these sentences were made to fool models.")
 def test_sentiment3_on_dynasent(corpora):
     test = textclf.read(corpora / "three-way/dynasent/test.csv.xz")
     assert textclf.evaluate(textclf.load("sentiment3"), test).macro_f1 >= 0.63
@@ -81,4 +84,4 @@ def test_they_are_impersonal(name):
     words = {word for terms in textclf.load(name).vocabularies() for word in terms.vocabulary.words}
     assert [word for word in words if re.search(r"@|\d{3}", word)] == []
     assert not {"kaminski", "enron", "jmason", "spamassassin"} & words
-    assert name != "spam" or "vince" not in words
+    assert name != "spam" or not {"vince", "jeremy"} & words

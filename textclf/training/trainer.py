@@ -59,9 +59,14 @@ def train_recipe(
     recipe: Recipe,
     info: dict[str, Any] | None = None,
     others: Sequence[Block] = (),
+    every_fold: bool = False,
 ) -> Trained:
     corpus, seed = counted.corpus, recipe.seed
-    folds = corpus.folds(FOLDS, seed) if recipe.precision else corpus.validation_folds(seed)
+    folds = (
+        corpus.folds(FOLDS, seed)
+        if every_fold or recipe.precision
+        else corpus.validation_folds(seed)
+    )
     if copies := int((corpus.has_text & (corpus.families != np.arange(len(corpus)))).sum()):
         notes.info("Copies and near copies, kept together in validation: %s.", f"{copies:,}")
     is_fitted_once = len(corpus) >= HUGE_CORPUS and len(folds) == 1
