@@ -14,7 +14,7 @@ from textclf.errors import TextclfError
 from textclf.loading import load
 from textclf.model import Model, Nested
 from textclf.training.settings import NO_START
-from textclf.training.tuning import Outcome, standard_errors
+from textclf.training.tuning import Outcome, clear_gain
 from textclf.training.validation import Validation
 
 TRIED = "sentiment", "spam"
@@ -55,7 +55,7 @@ def with_start(own: Validation) -> tuple[Validation, dict[str, Any]]:
     )
     for start in _starts(own):
         both = _joined(alone, start)
-        gain = standard_errors(Outcome.of(alone).losses[start.unseen] - Outcome.of(both).losses)
+        gain = clear_gain(Outcome.of(alone).losses[start.unseen], Outcome.of(both).losses)
         if gain > most or own.recipe.start_from:
             best, record, most = both, {"start": _record(alone, both, start)}, gain
     return best if best.recipe == own.recipe else replace(best, recipe=own.recipe), record

@@ -43,11 +43,14 @@ class Outcome:
         return float((self.errors == 0).mean())
 
     def beats(self, other: "Outcome") -> bool:
-        is_surer = standard_errors(other.losses - self.losses) >= CLEAR_IN_LOSS
-        matters = self.losses.sum() <= (1 - LEAST_GAIN) * other.losses.sum()
-        return (
-            matters and is_surer and standard_errors(other.errors - self.errors) >= CLEAR_IN_ERRORS
-        )
+        is_surer = clear_gain(other.losses, self.losses) >= CLEAR_IN_LOSS
+        return is_surer and standard_errors(other.errors - self.errors) >= CLEAR_IN_ERRORS
+
+
+def clear_gain(before: Floats, after: Floats) -> float:
+    """The fall in some losses, in standard errors; or 0 if it is too small to matter."""
+    matters = after.sum() <= (1 - LEAST_GAIN) * before.sum()
+    return standard_errors(before - after) if matters else 0.0
 
 
 def standard_errors(gains: Floats) -> float:
