@@ -176,7 +176,7 @@ def test_plain_mail_reads_as_the_standard_library_reads_it(mails, documents):
     assert compared > 4_000
 
 
-@pytest.mark.xfail(strict=True, reason="It catches 52%. Catching more loses real notices.")
+@pytest.mark.xfail(strict=True, reason="It catches 50%. Catching more loses real notices.")
 def test_the_built_in_filter_catches_three_fifths_of_a_honeypot(corpora, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "corpora")
     from spam import in_english, more_mail

@@ -105,7 +105,9 @@ def test_a_chosen_precision_is_reached_on_new_documents(precision, tmp_path):
     ],
 )
 def test_a_precision_that_cannot_be_told_is_refused(wanted, message):
-    assert message in run("train", REVIEWS, "--precision", wanted, status=1).err
+    assert (
+        message in run("train", REVIEWS, "--precision", wanted, "--start-from=none", status=1).err
+    )
 
 
 def test_the_command_reports_the_precision_reached():

@@ -3,6 +3,7 @@
 import io
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,11 +15,15 @@ from hypothesis import strategies as st
 import textclf
 from textclf.core import spilled, spool
 from textclf.core.rows import Rows
+from textclf.document import ReadOptions
 from textclf.features import batches, discovery, wordbook
 from textclf.features.tokens import tokenize
+from textclf.features.trie import Trie, keys_of
 from textclf.readers import decoding
-from textclf.readers.tables import delimited, valid
-from textclf.runs import Utf8
+from textclf.readers.tables import columns, delimited, textfiles, valid
+from textclf.readers.tables.blocks import Block
+from textclf.runs import Run, Utf8
+from textclf.spread import file_verdicts
 from textclf.training import corpus, trainer
 
 CELLS = ["a", "é b", "", '"x"', '"x,y"', '"x""y"', '"p,q\nr,s"', '"p\r\n\nq"', "NA", " 1.0 "]
@@ -31,11 +36,12 @@ def parsed(data, dialect, large):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "LARGE_BYTES", 0 if large else 10**9)
         patch.setattr(decoding, "CHUNK_BYTES", 40)
+        patch.setattr(delimited, "BLOCK_BYTES", 70)
         patch.setattr(decoding, "encoding_of", lambda data: "utf-8")
         lines = decoding.Lines(io.BytesIO(data))
         try:
             for row in delimited.records(lines, dialect, lambda *what: said.append(what)):
-                rows += [[*row]] if row else []
+                rows += [[*one] for one in (row.rows() if isinstance(row, Block) else [row]) if one]
         except textclf.TextclfError as error:
             said.append(str(error))
     return rows, said
@@ -54,7 +60,53 @@ def test_arrow_reads_what_the_csv_module_does(rows, end, is_one_column):
 
 def test_arrow_takes_a_valid_block_up_to_its_last_whole_record():
     found = valid.parse(b'a,"b\nc"\r\n"",NA\nd,"e\n', ",", 2)
-    assert ([*found.rows], found.size, found.lines) == ([("a", "b\nc"), ("", "NA")], 15, 3)
+    assert ([*found.rows.rows()], found.size, found.lines) == ([("a", "b\nc"), ("", "NA")], 15, 3)
+
+
+PLAIN_ROWS = ["1,so good", '2," awful, truly "', "3,很好", "4,", ',"Not bad\nat all"']
+ODD_ROWS = ["n,text", ",", " ,\u3000", "", "a loose line", "Total,", '5,a "b"', "6,x,y"]
+
+
+def judged(path, large):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "LARGE_BYTES", 0 if large else 10**9)
+        for module, name, value in [
+            *((decoding, "CHUNK_BYTES", 30), (delimited, "BLOCK_BYTES", 50)),
+            *((textfiles, "SAMPLE_LINES", 3), (columns, "SAMPLE_ROWS", 4)),
+            (batches, "BATCH_DOCUMENTS", 3),
+        ]:
+            patch.setattr(module, name, value)
+        found = list(file_verdicts(sentiment(), [str(path)], ReadOptions(labels=False)))
+    rows = [row for some in found for row in some.predictions()]
+    seen = [(r.document.id, r.document.text, [*r.document.row.cells], *r[1:3]) for r in rows]
+    return seen, sum(isinstance(some.documents, Run) for some in found)
+
+
+@cache
+def sentiment():
+    return textclf.load("sentiment")
+
+
+@given(st.lists(st.sampled_from(PLAIN_ROWS * 10 + ODD_ROWS), min_size=10, max_size=40))
+def test_rows_kept_as_bytes_are_judged_as_documents_are(tmp_path_factory, lines):
+    path = tmp_path_factory.getbasetemp() / "rows.csv"
+    path.write_text("\n".join(["n,text", *PLAIN_ROWS * 4, *lines, ""]), "utf-8")
+    (expected, none), (found, runs) = judged(path, large=False), judged(path, large=True)
+    assert found == expected and not none and runs
+
+
+@pytest.mark.parametrize("widest", [50, 2**31 - 2])
+def test_a_trie_finds_each_child_even_if_its_keys_do_not_fit(widest):
+    rng = np.random.default_rng(0)
+    keys = np.unique(keys_of(rng.integers(0, 3, 70_000), rng.integers(0, widest, 70_000)))
+    first = Trie.empty().grown(keys)
+    keys = keys_of(rng.integers(3, len(first), 70_000), rng.integers(0, widest, 70_000))
+    trie = first.grown(np.unique(keys))
+    nodes = {pair: n for n, pair in enumerate(zip(trie.parents, trie.symbols, strict=True))}
+    parents = np.append(trie.parents[3:], rng.integers(-1, len(trie), 50_000)).astype(np.int32)
+    symbols = np.append(trie.symbols[3:], rng.choice(trie.symbols + 1, 50_000)).astype(np.int32)
+    expected = [nodes.get(pair, -1) for pair in zip(parents, symbols, strict=True)]
+    assert trie.children(parents, symbols).tolist() == expected
 
 
 def test_threads_share_a_book_of_words():

@@ -41,7 +41,7 @@ def test_one_lesson_moves_its_like_and_little_else(tmp_path):
     )
     assert shift[0] > 4 and np.median(shift[1:]) < 0.6
     assert after.predict(others) == before.predict(others)
-    assert "quillfeather" in [c.term for c in after.explain(similar).contributions[:10]]
+    assert "quillfeather" in [c.term for c in after.explain(similar, "spam").contributions[:10]]
     assert after.lexicon.find("quillfeather", 1)[0].label == "spam"
 
 

@@ -16,7 +16,7 @@ MARKUP = "<img src=//x.example onerror=alert(1)><script>alert(2)</script>"
 
 
 def test_figures_equal_scikit_learns(reviews):
-    model, unseen = textclf.train(reviews[:120]), reviews[120:]
+    model, unseen = textclf.train(reviews[:120], start_from="none"), reviews[120:]
     result, truths = textclf.evaluate(model, unseen), [d.label for d in unseen]
     predictions = model.predict(unseen)
     assert result.accuracy == metrics.accuracy_score(truths, predictions)

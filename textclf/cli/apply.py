@@ -122,7 +122,10 @@ def _output_format(output: str, form: str | None) -> str:
 
     if form and not output.lower().endswith(".xlsx"):
         return form
-    return form_of(output, "csv", "xlsx", "jsonl", "table")
+    try:
+        return form_of(output, "csv", "xlsx", "jsonl", "table")
+    except TextclfError as error:
+        raise TextclfError(f"{error} Or give --format.") from None
 
 
 def _deciding(model: "Model", threshold: float | None, unsure_below: float | None) -> "Model":
