@@ -1,5 +1,6 @@
 """Timing whole processes, and printing results as Markdown tables."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from data import WORK
 
 TEXTCLF = str(Path(sys.executable).with_name("textclf"))
 OUTPUT = WORK / "output.txt"
+ENVIRONMENT = dict(os.environ)  # Dask changes this process's, in a way that slows malloc.
 
 
 class Cost(NamedTuple):
@@ -23,7 +25,9 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def timed(*command: object, stdin: Path | None = None, runs: int = 1, **options: object) -> Cost:
+def timed(
+    *command: object, stdin: Path | None = None, runs: int = 1, env: dict = ENVIRONMENT
+) -> Cost:
     """The median time and the peak memory. Standard output is left in OUTPUT."""
     WORK.mkdir(parents=True, exist_ok=True)
     seconds, kilobytes = [], []
@@ -34,7 +38,7 @@ def timed(*command: object, stdin: Path | None = None, runs: int = 1, **options:
             with open(stdin or "/dev/null", "rb") as source:
                 start = time.perf_counter()
                 done = subprocess.run(
-                    wrapped, stdin=source, stdout=output, stderr=subprocess.PIPE, **options
+                    wrapped, stdin=source, stdout=output, stderr=subprocess.PIPE, env=env
                 )
             seconds.append(time.perf_counter() - start)
             if done.returncode:

@@ -9,7 +9,7 @@ from itertools import cycle, islice
 
 import data
 import psutil
-from measure import TEXTCLF, print_header, print_row
+from measure import ENVIRONMENT, TEXTCLF, print_header, print_row
 
 CLIENTS = 4
 
@@ -34,7 +34,9 @@ def started(*command: str) -> tuple[subprocess.Popen, int]:
     """Run a server, with a free port's number put after its last argument."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    process = subprocess.Popen([*command[:-1], f"{command[-1]}{port}"], stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [*command[:-1], f"{command[-1]}{port}"], stderr=subprocess.DEVNULL, env=ENVIRONMENT
+    )
     for _ in range(600):
         try:
             check(port, b"Subject: ready?\n\n")

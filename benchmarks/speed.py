@@ -1,6 +1,5 @@
 """Time and memory beside the peers. Name sections to run only those."""
 
-import os
 import shutil
 import sys
 import time
@@ -9,7 +8,7 @@ import warnings
 import data
 import pandas as pd
 from data import WORK
-from measure import TEXTCLF, print_header, print_row, print_targets, timed
+from measure import ENVIRONMENT, TEXTCLF, print_header, print_row, print_targets, timed
 from peers import Task, listing, train_bogofilter
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.neural_network import MLPClassifier
@@ -66,7 +65,6 @@ def cluster():
     """Two workers on loopback, which share this machine's cores with the client."""
     from distributed import LocalCluster
 
-    environment = dict(os.environ)  # Dask changes this process's, in a way that slows malloc.
     train, test = (data.table("imdb-x10", part) for part in ("train", "test"))
     model, accuracies = WORK / "cluster.model", []
     print_header("imdb-x10", "Train", "Predict", "Accuracy, %")
@@ -76,10 +74,8 @@ def cluster():
         ways = {"One machine": [], "Two workers": ["--scheduler", workers.scheduler_address]}
         for name, options in ways.items():
             costs = [
-                timed(TEXTCLF, "train", train, "-o", model, *options, env=environment),
-                timed(
-                    TEXTCLF, "predict", model, test, "--format=fasttext", *options, env=environment
-                ),
+                timed(TEXTCLF, "train", train, "-o", model, *options),
+                timed(TEXTCLF, "predict", model, test, "--format=fasttext", *options),
             ]
             accuracies.append(
                 100 * textclf.evaluate(textclf.load(model), textclf.read(test)).accuracy
@@ -219,7 +215,7 @@ def _bulk_mail(model, bogofilter):
 def mail():
     mails, model = data.mails(), WORK / "mail.model"
     renames = [f"--relabel={path.parent.name}={label}" for path, label, _ in mails]
-    cold = os.environ | {"NUMBA_CACHE_DIR": str(WORK / "empty-cache")}
+    cold = ENVIRONMENT | {"NUMBA_CACHE_DIR": str(WORK / "empty-cache")}
     shutil.rmtree(cold["NUMBA_CACHE_DIR"], ignore_errors=True)
     (profile := WORK / "speed.profile").unlink(missing_ok=True)
     timed(TEXTCLF, "learn", profile, *(f"--{label}={path}" for path, label, _ in mails[:5_000]))
