@@ -48,6 +48,12 @@ class Run(Sequence[Document]):
 
         return cls(Utf8.of(texts[start:stop]), make, range(len(texts))[start:stop])
 
+    @classmethod
+    def beside(cls, documents: Sequence[Document]) -> "Run":
+        """For Documents whose bytes are wanted more than once."""
+        texts = Utf8.of([document.text for document in documents])
+        return cls(texts, lambda some: documents[some.start : some.stop], range(len(documents)))
+
     def parts(self, most: int) -> Iterator["Run"]:
         for at in range(0, len(self), most):
             yield Run(self.texts.part(at, at + most), self.make, self.numbers[at : at + most])
@@ -65,6 +71,10 @@ class Run(Sequence[Document]):
     @cached_property
     def _documents(self) -> list[Document]:
         return list(self.make(self.numbers))
+
+
+def texts_of(documents: Sequence[Document]) -> Utf8:
+    return (documents if isinstance(documents, Run) else Run.beside(documents)).texts
 
 
 Pieces = Iterator[Document | Run]

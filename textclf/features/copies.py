@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints
 from textclf.document import Document
 from textclf.features.batches import batches
-from textclf.runs import Utf8
+from textclf.runs import Utf8, texts_of
 
 # For each byte of UTF-8: itself in lower case, or 0 for ASCII's spaces and punctuation.
 FOLDED = np.array(
@@ -29,17 +29,27 @@ NEAR = 0.7  # The share of their runs of six letters that two near copies have i
 EMPTY = 0x7FFF
 
 
-def essences(texts: Sequence[str]) -> list[bytes]:
+def essences(texts: Utf8) -> list[bytes]:
     """What copies have in common. Changing this changes the model format, which stores digests."""
-    letters, bounds = Utf8.of(
-        [text if text.isascii() else _without_wide_filler(text) for text in texts]
-    )
-    _fold.sized(len(letters))(letters, bounds, FOLDED)
-    whole, ends = letters[: bounds[-1]].tobytes(), bounds.tolist()
-    return [
-        whole[start:stop] or _normalized(text).strip().encode("utf-8", "replace")
-        for text, start, stop in zip(texts, ends, ends[1:], strict=False)
-    ]
+    found, bits = _folded(Utf8(texts.data.copy(), texts.edges.copy()))
+    wide = np.flatnonzero(bits > 127)
+    tidied = map(_without_wide_filler, texts.between(texts.edges[wide], texts.edges[wide + 1]))
+    for row, essence in zip(wide.tolist(), _folded(Utf8.of(tidied))[0], strict=True):
+        found[row] = essence
+    bare = np.flatnonzero([not essence for essence in found])  # Nothing but punctuation.
+    for row, text in zip(
+        bare.tolist(), texts.between(texts.edges[bare], texts.edges[bare + 1]), strict=True
+    ):
+        found[row] = _normalized(text).strip().encode("utf-8", "replace")
+    return found
+
+
+def _folded(texts: Utf8) -> tuple[list[bytes], Ints]:
+    """With all the bits that each one's bytes have between them. This spoils `texts`."""
+    bits = np.zeros(len(texts.edges) - 1, np.uint8)
+    _fold.sized(len(texts.data))(*texts, FOLDED, bits)
+    whole, ends = texts.data[: texts.edges[-1]].tobytes(), texts.edges.tolist()
+    return [whole[start:stop] for start, stop in pairwise(ends)], bits
 
 
 def _normalized(text: str) -> str:
@@ -60,13 +70,13 @@ def _digests(some: Iterable[bytes]) -> Ints:
 
 def digests(documents: Iterable[Document]) -> Ints:
     """A number for each document, equal for copies."""
-    texts = ([one.text for one in batch] for batch in batches(documents))
+    texts = map(texts_of, batches(documents))
     return _digests(chain.from_iterable(map(essences, texts)))
 
 
 def signatures(batch: Sequence[Document]) -> tuple[Ints, Ints]:
     """Each document's digest, and its sketch for finding near copies."""
-    some = essences([one.text for one in batch])
+    some = essences(texts_of(batch))
     starts = [one[:SKETCHED_BYTES] for one in some]
     letters, sketches = b"".join(starts), np.full((len(starts), BUCKETS), EMPTY, np.int16)
     bounds = np.cumsum([0, *map(len, starts)])
@@ -106,14 +116,15 @@ def families(originals: Ints, sketches: Ints, largest: int) -> Ints:
 
 
 @Kernel
-def _fold(letters: Ints, bounds: Ints, folded: Ints) -> None:
+def _fold(letters: Ints, bounds: Ints, folded: Ints, bits: Ints) -> None:
     """In place."""
     start = size = 0
     for text in range(1, len(bounds)):
+        own = 0
         for byte in letters[start : bounds[text]]:
             letters[size & 0x7FFFFFFF] = kept = folded[byte]
-            size += kept != 0
-        start, bounds[text] = bounds[text], size
+            size, own = size + (kept != 0), own | byte
+        start, bounds[text], bits[text - 1] = bounds[text], size, own
 
 
 @Kernel

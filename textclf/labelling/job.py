@@ -13,6 +13,7 @@ from textclf.features.copies import essences
 from textclf.labelling.answers import Answer, AnswerFile
 from textclf.labelling.pool import Pool
 from textclf.labels import as_label, label_key
+from textclf.runs import Utf8, texts_of
 
 TYPICAL, ONLY_TYPICAL = 200, 30
 RANDOM_EVERY, DOUBTFUL_EVERY = 5, 3  # Only random documents show how accurate the guesses are.
@@ -22,9 +23,8 @@ SUGGESTIONS, RECENT_CHECKS, SHOWN = 9, 40, 5_000
 class Job:
     def __init__(self, pool: Pool, file: AnswerFile, labels: Sequence[str]) -> None:
         self._pool, self._file, self._named = pool, file, list(labels)
-        texts = [document.text for document in pool.documents]
-        rows = {one: row for row, one in enumerate(essences(texts))}
-        self._answered = [*map(rows.get, essences([answer.text for answer in file.answers]))]
+        rows = {one: row for row, one in enumerate(essences(texts_of(pool.documents)))}
+        self._answered = [*map(rows.get, essences(Utf8.of(answer.text for answer in file.answers)))]
         self._typical = pool.typical(TYPICAL)
         self._skipped: dict[int, int] = {}  # Each row, with how many answers came before it.
         self._current: int | None = None

@@ -1,7 +1,7 @@
 """Labelled documents ready for training, and their validation folds."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -14,6 +14,7 @@ from textclf.core.targets import Targets, are_several, as_flags, from_numbers, l
 from textclf.document import Document, Label, ReadOptions, are_mail
 from textclf.errors import LimitError, TextclfError
 from textclf.features import copies
+from textclf.features.batches import batches
 from textclf.labels import labelled, names_of, usual_spellings
 from textclf.readers.label_cells import LabelCells
 from textclf.readers.memory import examples, with_labels
@@ -46,11 +47,10 @@ class Corpus:
         options = options or ReadOptions()
         some, typed = examples(texts, labels, options)
         documents = Shelved()
-        passing = documents.filling(some, are_held=isinstance(texts, Sized))
-        survey = Survey.of(document for document in passing if document.label is not None)
+        survey = Survey.of(map(_with_labels, documents.filling(some, isinstance(texts, Sized))))
         documents.relabel(_labels_of_one_kind(documents.covers, options.multi_label))
         if len(documents) != len(survey.has_text):  # An empty cell turned out to mean "none".
-            survey = Survey.of(documents)
+            survey = Survey.of(batches(documents))
         usual = usual_spellings(documents.covers)
         values = _in_order(set(usual.values()), typed)
         numbers = {name: number for number, name in enumerate(values)}
@@ -144,6 +144,11 @@ class Corpus:
             most = min(2 * ENOUGH_HELD_OUT, MOST_HELD_OUT_SCORES // len(self.labels))
             return self.folds(max(2 * FOLDS, len(self) // most), seed)[:1]
         return self.folds(FOLDS, seed)[: -(-enough * FOLDS // len(self))]
+
+
+def _with_labels(batch: Sequence[Document]) -> Sequence[Document]:
+    kept = [document for document in batch if document.label is not None]
+    return batch if len(kept) == len(batch) else kept
 
 
 def _labels_of_one_kind(documents: list[Document], several: bool | None) -> list[Label | None]:

@@ -10,7 +10,7 @@ from textclf.core import spool
 from textclf.core.rows import Ints
 from textclf.document import Document, Label
 from textclf.features.batches import BATCH_CHARACTERS, batches
-from textclf.runs import Utf8
+from textclf.runs import Run
 
 
 class Shelved(Sequence[Document]):
@@ -20,18 +20,19 @@ class Shelved(Sequence[Document]):
         self.covers: list[Document] = []
         self._texts, self._ranges = spool.Spool(), np.zeros((0, 2), np.int64)
 
-    def filling(self, documents: Iterable[Document], are_held: bool) -> Iterator[Document]:
-        """Take the documents in as they pass. `are_held` says that the caller keeps them anyway."""
+    def filling(
+        self, documents: Iterable[Document], are_held: bool
+    ) -> Iterator[Sequence[Document]]:
+        """Take them in as they pass, in batches. `are_held` says that the caller keeps them."""
         ranges, size = [self._ranges], 0
         for batch in batches(documents):
-            own = [document.text for document in batch]
+            run, own = Run.beside(batch), [document.text for document in batch]
             edges: Ints = np.zeros(len(batch) + 1, np.int64)
-            if not are_held and (size := size + sum(map(len, own))) > spool.HELD_BYTES // 2:
-                data, edges = Utf8.of(own)
-                edges, own = edges + self._texts.append(data), [""] * len(batch)
+            if not are_held and (size := size + len(run.texts.data)) > spool.HELD_BYTES // 2:
+                edges, own = run.texts.edges + self._texts.append(run.texts.data), [""] * len(batch)
             self.covers += map(_with_text, batch, own)
             ranges.append(np.stack([edges[:-1], edges[1:]], axis=1))
-            yield from batch
+            yield batch if any(document.headers for document in batch) else run
         self._ranges = np.concatenate(ranges)
 
     def relabel(self, labels: Sequence[Label | None]) -> None:

@@ -11,7 +11,6 @@ import numpy as np
 from textclf.core.rows import Bools, Ints, Numbers
 from textclf.document import Document
 from textclf.features import copies
-from textclf.features.batches import batches
 from textclf.features.sequences import TermSettings, TokenBatch
 from textclf.features.tokenized import Tokenized
 from textclf.parallel import in_threads
@@ -28,7 +27,7 @@ class Survey(NamedTuple):
     sketches: Ints
 
     @classmethod
-    def of(cls, documents: Iterable[Document]) -> "Survey":
+    def of(cls, batches: Iterable[Sequence[Document]]) -> "Survey":
         tokens, parts = Tokenized(TermSettings(headers=True, shapes=True)), []
 
         def look_at(batch: Sequence[Document]) -> tuple[TokenBatch, tuple[Numbers, ...]]:
@@ -36,7 +35,7 @@ class Survey(NamedTuple):
             return tokens.tokenize(batch), (has_text, *copies.signatures(batch))
 
         with ExitStack() as stack:
-            for batch, facts in in_threads(look_at, batches(documents)):
+            for batch, facts in in_threads(look_at, batches):
                 tokens.add(batch)
                 parts.append(facts)
                 if len(parts) == IMPORTING_BATCH:
