@@ -11,11 +11,11 @@ PHRASE, FRAGMENT, HEADER = ROOTS = range(3)
 NONE = -1
 _POSITIVE = 0x7FFFFFFF  # An index that is masked spares Numba a test of its sign.
 _ENTRY = (1 << 62) - 1
-_MOST_LOAD = 0.65
+_LOAD = 0.6
 
-# The entries; the widest symbol and key; a key's multiplier; and the bits of a symbol, of a node,
-# and of a key below those that are its slot.
-Table = tuple[Ints, int, int, int, int, int, int]
+# The entries; the widest symbol and key; a key's multiplier; the bits of a symbol and of a node;
+# and what turns a key into a slot: the bits to drop, a factor, and the bits to drop after it.
+Table = tuple[Ints, int, int, int, int, int, int, int, int]
 Pair = tuple[Ints, Ints]
 Triple = tuple[Ints, Ints, Ints]
 Four = tuple[Ints, Ints, Ints, Ints]
@@ -24,34 +24,33 @@ Four = tuple[Ints, Ints, Ints, Ints]
 def table_of(parents: Ints, symbols: Ints) -> Table:
     """A hash table from a parent and a symbol to their child, with one read for most lookups.
 
-    An entry is a scrambled key above a node, and the entries are in order. So a search ends at the
-    first that is not less, and laying them out takes a sort and no loop, which spares a small job
-    Numba. Any top bits that do not fit are those of the slot, and are not needed.
+    An entry is a scrambled key above a node. They are in order, and each also fills any gap before
+    it, so a search ends at the first that is not less. Laying them out takes a sort and no loop,
+    which spares a small job Numba. Any top bits that do not fit follow from the slot.
     """
     node_bits, symbol_bits = len(parents).bit_length(), int(symbols.max() + 1).bit_length()
-    key_bits = node_bits + symbol_bits
-    slot_bits = min(int(len(parents) / _MOST_LOAD).bit_length(), key_bits)
-    multiplier, below = 0x9E3779B97F4A7C15 >> (64 - key_bits) | 1, key_bits - slot_bits
-    shape = (1 << symbol_bits) - 1, (1 << key_bits) - 1, multiplier, symbol_bits, node_bits, below
-    keys = _key((parents, *shape), parents[len(ROOTS) :].astype(np.int64), symbols[len(ROOTS) :])
-    ranks = np.arange(len(keys), dtype=np.int32)
-    filled = keys << node_bits | ranks + len(ROOTS)
-    if key_bits + node_bits < 64:
-        filled.sort()
-        homes = (filled >> node_bits + below).astype(np.int32)
+    key_bits, slots = node_bits + symbol_bits, int(len(parents) / _LOAD)
+    multiplier, dropped = 0x9E3779B97F4A7C15 >> (64 - key_bits) | 1, max(key_bits - 31, 0)
+    masks = (1 << symbol_bits) - 1, (1 << key_bits) - 1
+    shape = *masks, multiplier, symbol_bits, node_bits, dropped, slots, key_bits - dropped
+    keys = _key((parents, *shape), parents.astype(np.int64), symbols)[len(ROOTS) - 1 :]
+    nodes = np.arange(len(ROOTS) - 1, len(parents))
+    keys[0], nodes[0] = 1 << key_bits, 0  # In a root's place, one that ends every search.
+    if key_bits + node_bits < 63:
+        (entries := keys << node_bits | nodes).sort()
+        keys = entries >> node_bits
     else:
-        order = np.argsort(keys)
-        filled, homes = filled[order], (keys[order] >> below).astype(np.int32)
-    places = np.maximum.accumulate(homes - ranks) + ranks
-    furthest = int((places - homes).max(initial=0)) + 4
-    if furthest << below + node_bits > _ENTRY // 2:
+        keys = keys[order := np.argsort(keys)]
+        entries = keys << node_bits | nodes[order]
+    ranks = np.arange(len(keys), dtype=np.int32)
+    leads = _slot((parents, *shape), keys).astype(np.int32) - ranks
+    places = np.maximum.accumulate(leads)
+    repeats = np.diff(places, prepend=0) + 1
+    repeats[-1] += 1
+    furthest = int((places - leads).max() + 2 * repeats.max() + 4)
+    if (furthest << key_bits + node_bits) // slots > _ENTRY // 2:
         raise ValueError("the terms are too many, or were chosen to collide")
-    # An empty slot has the last key that could be its own, and no node.
-    entries = np.arange((1 << slot_bits) + furthest)
-    entries <<= below + node_bits
-    entries += (1 << below) - 1 << node_bits
-    entries[places] = filled
-    return entries, *shape
+    return entries.repeat(repeats), *shape
 
 
 def _key(table: Table, parent: Any, symbol: Any) -> Any:
@@ -59,10 +58,14 @@ def _key(table: Table, parent: Any, symbol: Any) -> Any:
     return (parent << table[4] | symbol) * table[3] & table[2]
 
 
+def _slot(table: Table, key: Any) -> Any:
+    return (key >> table[6]) * table[7] >> table[8] & _POSITIVE
+
+
 def _find(table: Table, key: int) -> int:
     """The node, or 0. Only the low bits of a difference are read, so lost ones do not matter."""
-    entries, _, _, _, _, node_bits, below = table
-    slot, least = key >> below & _POSITIVE, key << node_bits & _ENTRY
+    entries, node_bits = table[0], table[5]
+    slot, least = _slot(table, key), key << node_bits & _ENTRY
     # Two steps with no branch, which would often be wrong.
     slot += (entries[slot] - least >> 61 & 1) + (entries[slot + 1] - least >> 61 & 1)
     rest: int = entries[slot] - least
@@ -80,10 +83,10 @@ def _child(table: Table, parent: int, symbol: int) -> int:
 def _fetch(table: Table, keys: Ints, waste: Ints) -> None:
     """Bring their slots into the cache. In a loop this bare, a hundred reads overlap."""
     for k in range(len(keys)):
-        waste[k] = table[0][(keys[k] >> table[6] & _POSITIVE) + 1] & 1
+        waste[k] = table[0][_slot(table, keys[k]) + 1] & 1
 
 
-@kernel_calling(_key, _find, _fetch)
+@kernel_calling(_key, _slot, _find, _fetch)
 def step(table: Table, parents: Ints, symbols: Ints, found: Ints, scratch: Pair) -> None:
     """Each parent's child by its symbol, or NONE."""
     keys, places = scratch
@@ -102,7 +105,7 @@ def step(table: Table, parents: Ints, symbols: Ints, found: Ints, scratch: Pair)
             out[places[k]] = node - (node == 0)
 
 
-@kernel_calling(_key, _find, _child)
+@kernel_calling(_key, _slot, _find, _child)
 def header_nodes(table: Table, starts: Ints, fields: Triple, found: Ints) -> None:
     """For each token of each field, its node under the field's name, or 0."""
     names, bounds, tokens = fields
@@ -150,7 +153,7 @@ def _note(nodes: Ints, each: int, times: Ints, found: Ints, size: int) -> int:
     return size
 
 
-@kernel_calling(_key, _find, _fetch, _phrases, _note)
+@kernel_calling(_key, _slot, _find, _fetch, _phrases, _note)
 def count(
     table: Table,
     longest: int,
