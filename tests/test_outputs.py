@@ -1,6 +1,8 @@
 """An output never destroys data, and a command that worked once works again."""
 
+import csv
 import datetime
+import io
 import json
 import os
 import resource
@@ -11,8 +13,11 @@ import openpyxl
 import pandas as pd
 import pytest
 from conftest import MAIL, REVIEWS, TEXTCLF, run
+from hypothesis import given
+from hypothesis import strategies as st
 
 import textclf
+from textclf.reporting.rows import csv_lines
 
 
 @pytest.fixture
@@ -119,3 +124,10 @@ def test_a_number_stored_as_text_stays_text_unless_it_came_from_a_text_file(writ
     for path, expected in (tmp_path / "a.xlsx", "7"), (write("a.csv", "text,code\nso good,7\n"), 7):
         to_workbook(path)
         assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B2"].value == expected
+
+
+@given(st.lists(st.lists(st.text('a ,"\r\n;é'), min_size=2, max_size=4), max_size=4))
+def test_csv_is_what_the_csv_module_writes(rows):
+    inert = [["'" * cell.startswith("\r") + cell for cell in row] for row in rows]
+    csv.writer(expected := io.StringIO()).writerows(inert)
+    assert "".join(f"{line}\r\n" for line in csv_lines(rows)) == expected.getvalue()

@@ -1,11 +1,9 @@
 """Predictions as rows of text: a table, CSV, JSON Lines or fastText lines."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
-from types import SimpleNamespace
 from typing import Any
 
 from textclf import limits
@@ -69,27 +67,24 @@ def grid_rows(verdicts: Iterable[Verdicts], numbers: bool = False) -> Iterator[S
     """A header, then each of the user's rows with our cells after it. `numbers` makes numbers of
     the labels and cells of a text file that are written as such.
     """
-    predictions = chain.from_iterable(map(Verdicts.predictions, verdicts))
-    if (first := next(predictions, None)) is None:
-        return
-    columns = _row_of(first).columns
-    yield [*columns, *(_unused(name, columns) for name in OWN_COLUMNS)]
-    for one in chain([first], predictions):
-        row = _row_of(one)
-        cells = row.cells if row.columns == columns else _rearranged(row, columns, one.document.id)
-        label: object = label_text(one.label)
-        if numbers:
-            cells, label = [*map(_as_number, cells)] if row.is_text else cells, _as_number(label)
-        own = label, round(one.probability, 4), one.known
-        yield [*cells, *((None,) * 3 if one.label is None else own)]
+    columns = None
+    for some in verdicts:
+        own = some.answers, some.confidences.round(4).tolist(), some.known.tolist()
+        for document, answer, probability, known in zip(some.documents, *own, strict=True):
+            row = _row_of(document)
+            if columns is None:
+                yield [*(columns := row.columns), *(_unused(name, columns) for name in OWN_COLUMNS)]
+            cells = row.cells if row.columns == columns else _rearranged(row, columns, document.id)
+            label = _as_number(label_text(answer)) if numbers else label_text(answer)
+            cells = [*map(_as_number, cells)] if numbers and row.is_text else cells
+            yield [*cells, *((None,) * 3 if answer is None else (label, probability, known))]
 
 
 def _as_number(cell: Any) -> object:
     return float(cell) if isinstance(cell, str) and PLAIN_NUMBER.fullmatch(cell) else cell
 
 
-def _row_of(prediction: Prediction) -> Row:
-    document = prediction.document
+def _row_of(document: Document) -> Row:
     if document.place is None:
         return document.row or Row(["id", "text"], [document.id, document.text])
     columns, cells, is_text = document.row or Row([], [])
@@ -117,11 +112,14 @@ def _rearranged(row: Row, columns: Sequence[str], name: str) -> Sequence[object]
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
-    return (writer.writerow(map(_inert, row)).removesuffix("\r\n") for row in rows)
+    """What `csv.writer` gives, which goes a character at a time, and would be half of the work."""
+    return (",".join(map(_csv_cell, row)) for row in rows)
 
 
-def _inert(cell: object) -> str:
+def _csv_cell(cell: object) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    text = cell_text(cell)
-    return "'" + text if is_formula(text) else text
+    text = cell if type(cell) is str else cell_text(cell)
+    text = "'" + text if is_formula(text) else text
+    if "," in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
