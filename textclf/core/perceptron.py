@@ -86,8 +86,11 @@ def _leads(scores: Floats, targets: Targets) -> Floats:
 
 def _score(x: Floats, where: Ints, w: Floats, scores: Floats) -> None:
     """scores = W x + b"""
+    fetched = 0.0
+    for k in range(len(x)):  # In a loop this bare, the waits for far memory overlap.
+        fetched += 1.0 * w[where[k], 0] + w[where[k], len(scores) - 1]
     for c in range(len(scores)):
-        scores[c] = 0.0
+        scores[c] = 0.0 * abs(fetched)
     for k in range(len(x)):
         value, j = 1.0 * x[k], where[k]
         for c in range(len(scores)):

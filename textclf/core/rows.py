@@ -159,6 +159,10 @@ def _multiply(
                 total += 1.0 * x[k] * w[where[k], 0]
             out[n, 0] = total
             continue
+        fetched = 0.0
+        for k in range(len(x)):  # In a loop this bare, the waits for far memory overlap.
+            fetched += 1.0 * w[where[k], 0] + w[where[k], outputs - 1]
+        out[n, 0] = 0.0 * abs(fetched)
         for k in range(len(x)):
             value, j = 1.0 * x[k], where[k]
             for c in range(outputs):
