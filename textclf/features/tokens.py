@@ -66,6 +66,8 @@ def token_counts(texts: Sequence[str]) -> Ints:
 
 
 def _tidied(word: str, cased: Callable[[str], str]) -> str:
+    if len(word) == 1 and "\u4e00" <= word <= "\u9fa5":  # Han, of which there are thousands.
+        return word
     longest = LONGEST_RUN if not word[0].isalnum() and is_punctuation(word[0]) else LONGEST_WORD
     if word.isascii():
         return cased(word[:longest])
