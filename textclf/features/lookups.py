@@ -12,6 +12,7 @@ NONE = -1
 _POSITIVE = 0x7FFFFFFF  # An index that is masked spares Numba a test of its sign.
 _ENTRY = (1 << 62) - 1
 _LOAD = 0.6
+_FETCHED = 3  # Slots past its own that a search seldom goes beyond.
 
 # The entries; the widest symbol and key; a key's multiplier; the bits of a symbol and of a node;
 # and what turns a key into a slot: the bits to drop, a factor, and the bits to drop after it.
@@ -46,7 +47,7 @@ def table_of(parents: Ints, symbols: Ints) -> Table:
     leads = _slot((parents, *shape), keys).astype(np.int32) - ranks
     places = np.maximum.accumulate(leads)
     repeats = np.diff(places, prepend=0) + 1
-    repeats[-1] += 1
+    repeats[-1] += _FETCHED
     furthest = int((places - leads).max() + 2 * repeats.max() + 4)
     if (furthest << key_bits + node_bits) // slots > _ENTRY // 2:
         raise ValueError("the terms are too many, or were chosen to collide")
@@ -83,7 +84,8 @@ def _child(table: Table, parent: int, symbol: int) -> int:
 def _fetch(table: Table, keys: Ints, waste: Ints) -> None:
     """Bring their slots into the cache. In a loop this bare, a hundred reads overlap."""
     for k in range(len(keys)):
-        waste[k] = table[0][_slot(table, keys[k]) + 1] & 1
+        slot = _slot(table, keys[k])
+        waste[k] = (table[0][slot] ^ table[0][slot + _FETCHED]) & 1
 
 
 @kernel_calling(_key, _slot, _find, _fetch)
