@@ -16,7 +16,7 @@ import textclf
 from textclf.core import spilled, spool
 from textclf.core.rows import Rows
 from textclf.document import ReadOptions
-from textclf.features import batches, discovery, wordbook
+from textclf.features import batches, discovery, tokens, wordbook
 from textclf.features.tokens import tokenize
 from textclf.features.trie import Trie, keys_of
 from textclf.readers import decoding
@@ -197,3 +197,14 @@ def test_a_huge_corpus_is_fitted_once_and_keeps_its_rare_labels(reviews, monkeyp
     np.testing.assert_allclose(
         trained.model.predict_proba(validated.documents), validated.probabilities, atol=0.01
     )
+
+
+def test_a_model_is_unharmed_by_an_interruption(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    model, texts = textclf.load("sentiment"), ["Truly awful", "Quite wonderful"]
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(tokens, "_tidied", interrupt)
+        model.predict(texts)
+    assert model.predict(texts[::-1]) == ["positive", "negative"]

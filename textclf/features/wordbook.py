@@ -51,11 +51,15 @@ class WordBook:
             return self.number(words_at(done + places))
 
         with self._lock:
-            while True:
-                done += self._spellings.enter(digests[done:], symbols[done:], numbers_at)
-                if done == len(digests):
-                    return symbols
-                self._spellings = self._spellings.larger()
+            while done < len(digests):
+                try:
+                    done += self._spellings.enter(digests[done:], symbols[done:], numbers_at)
+                except BaseException:  # Such as Ctrl-C, which leaves some without their numbers.
+                    self._spellings = _Spellings(FIRST_BITS)
+                    raise
+                if done < len(digests):
+                    self._spellings = self._spellings.larger()
+        return symbols
 
     def about(self, key: Hashable, describe: Callable[[list[str], Facts], Facts]) -> Facts:
         """Arrays over all the words so far. `describe` takes some more, and continues them."""
