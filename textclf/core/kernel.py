@@ -100,7 +100,7 @@ class Kernel(Generic[P, R]):
 def _as_views(argument: Any) -> Any:
     """A memoryview hands out Python numbers, which are quicker and wider than NumPy's."""
     if isinstance(argument, tuple):
-        return tuple(map(_as_views, argument))
+        return tuple.__new__(type(argument), map(_as_views, argument))  # It may be named.
     return argument.data if isinstance(argument, np.ndarray) else argument
 
 

@@ -49,7 +49,7 @@ class Matcher:
 class Matches:
     def __init__(self, matcher: Matcher, tokens: TokenBatch, reading: Reading) -> None:
         self._matcher, self.tokens, self.reading = matcher, tokens, reading
-        self._words = reading.starts.reshape(-1), reading.fragment_ends, reading.fragments
+        self._words = lookups.Words(reading.starts.reshape(-1), *reading[2:])
         settings, (values, bounds) = matcher.settings, (tokens.fields.symbols, tokens.fields.bounds)
         count = len(tokens.texts.symbols)
         self._scopes = tokens.scopes if settings.scopes else np.zeros(count, np.int8)
@@ -57,7 +57,7 @@ class Matches:
         self._edges = bounds[tokens.field_bounds] * settings.headers
         if settings.headers and len(values):
             lookups.header_nodes.sized(5 * len(values))(
-                matcher.table, self._words[0], (tokens.field_names, bounds, values), self._headers
+                matcher.table, self._words, tokens.field_names, bounds, values, self._headers
             )
 
     def counts(self, stretches: Stretches | None = None) -> Rows:
@@ -70,20 +70,21 @@ class Matches:
 
     def _counted(self, stretches: Stretches) -> tuple[Rows, Ints, Ints]:
         matcher, (owners, starts, stops) = self._matcher, stretches
-        texts = self.tokens.texts.symbols, self._scopes, starts, stops
-        fields = self._headers, self._edges[owners], self._edges[owners + 1]
+        texts = lookups.Texts(self.tokens.texts.symbols, self._scopes, starts, stops)
+        fields = lookups.Headers(self._headers, self._edges[owners], self._edges[owners + 1])
         longest, tokens = matcher.settings.ngram_range[1], int((stops - starts).sum())
         measure = lookups.measure.sized(tokens if matcher.settings.char_range else len(starts))
         room, widest = measure(longest, len(matcher.columns), texts, fields, self._words)
         values, columns = np.empty(room + 1, np.float32), np.empty(room + 1, np.uint32)
         bounds = np.zeros(len(owners) + 1, np.int64)
         nodes, following = np.empty((2, longest * widest + 1), np.uint32)
-        scratch = nodes, following, np.empty(widest + 1, np.uint32), np.empty(len(nodes), np.int64)
+        symbols, keys = np.empty(widest + 1, np.uint32), np.empty(len(nodes), np.int64)
         with matcher.zeros(len(self.reading.words)) as zeros:
-            warm(tokens, matcher.table[0], matcher.columns, zeros[0], self.reading.starts)
+            warm(tokens, matcher.table.entries, matcher.columns, zeros[0], self.reading.starts)
+            scratch = lookups.Scratch(nodes, following, symbols, keys, *zeros)
             uses = lookups.count.sized(room + 3 * longest * tokens)(
                 *(matcher.table, longest, matcher.columns, texts, fields, self._words),
-                *(scratch, zeros, (values, columns, bounds)),
+                *(scratch, (values, columns, bounds)),
             )
         rows = Rows(values[: bounds[-1]], columns[: bounds[-1]], bounds, matcher.width)
         return rows, nodes[:uses], following[:uses]

@@ -76,10 +76,11 @@ class Trie:
         found = np.empty((depth, len(symbols)), np.int32)
         parents = np.full(len(symbols), roots, np.int32)
         scratch = np.empty(STRIDE, np.int64), np.empty(STRIDE, np.uint32)
-        warm(len(symbols), self.table[0])
+        warm(len(symbols), self.table.entries)
         for level, row in enumerate(found):
             size = max(len(symbols) - level, 0)
-            lookups.step.sized(5 * size)(self.table, parents, symbols[level:], row[:size], scratch)
+            find = lookups.children.sized(5 * size)
+            find(self.table, parents, symbols[level:], row[:size], *scratch)
             row[size:], parents = NONE, row
         return found
 

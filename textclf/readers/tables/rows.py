@@ -166,13 +166,17 @@ class _Shape:
             yield previous
 
     def _in_plain_blocks(self, rows: Iterator[Cells | Block]) -> Iterator[Cells | Block]:
-        """A block stays whole if no rule could touch it. So a row of data must follow it."""
+        """Blocks that no rule could touch stay whole. Before anything but another such block, the
+        last row goes on alone, since a loose line may continue it, or it may be a total.
+        """
         held = None
         for row in chain(rows, [()]):
             is_plain = isinstance(row, Block) and self._is_plain(row)
             if held:
                 kept = len(held) - (not is_plain)
-                yield from chain([held.part(0, kept)][:kept], held.part(kept, len(held)).rows())
+                if kept:
+                    yield held.part(0, kept)
+                yield from held.part(kept, len(held)).rows()
                 held = None
             if not isinstance(row, Block):
                 yield row
