@@ -79,12 +79,20 @@ def test_a_command_that_worked_works_again(folder, command):
     assert "xlsx" in command or contents(folder) == written
 
 
-@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx"])
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "txt"])
 def test_earlier_predictions_in_a_folder_are_read_only_if_named(folder, suffix):
     run("predict", "sentiment", "d", "-o", f"d/out.{suffix}", cwd=folder)
     again = run("predict", "sentiment", "d", cwd=folder).err
     assert "Documents: 400." in again and "left out earlier outputs" in again
-    assert suffix == "jsonl" or len(textclf.read(folder / f"d/out.{suffix}", labels=False)) == 400
+    assert (
+        suffix in ("jsonl", "txt")
+        or len(textclf.read(folder / f"d/out.{suffix}", labels=False)) == 400
+    )
+
+
+def test_a_users_records_are_not_taken_for_an_output(write):
+    path = write("d/a.jsonl", '{"label": "good", "text": "A fine course", "term": "Fall"}\n' * 9)
+    assert len(textclf.read(path.parent)) == 9
 
 
 def to_workbook(path, **options):

@@ -16,14 +16,16 @@ MODEL, PREDICTIONS, REPORT, WORDS = "a model", "predictions", "a report", "a lis
 OURS = {
     MODEL: rb"PK\x03\x04.{26}model\.json",
     PREDICTIONS: rb"[^\n]*,prediction(?:_\d+)?,probability(?:_\d+)?,known(?:_\d+)?\r\n"
-    rb'|\{"id": "[^\n]*", "prediction": [^\n]*"known": | *id +prediction +probability +text\n'
+    rb'|\{"id": "[^\n]*", "prediction": [^\n]*"known": \w+\}\n| *id +prediction +probability +text\n'
     rb"|(?:\n*__label__\S+\n)+(?:\n*\S*)\Z",
-    WORDS: rb'(?:\xef\xbb\xbf)?label,term,weight,|\{"label": [^\n]*"term": ',
+    WORDS: rb'(?:\xef\xbb\xbf)?label,term,weight,|\{"label": [^\n]*?, "term": "[^\n]*", "weight": ',
     REPORT: rb'.{0,400}(?:<meta name="generator" content="textclf|<!-- textclf -->)',
 }
 SUFFIXES = {"csv": ".csv", "jsonl": ".jsonl", "xlsx": ".xlsx", "table": ".txt", "fasttext": ".txt"}
 SUFFIXES |= {"model": ".model", "html": ".html .htm", "md": ".md .markdown"}
 SUFFIXES |= {form: f".{form}" for form in ("svg", "png", "pdf")}
+KINDS_BY_SUFFIX = dict.fromkeys([".csv", ".jsonl"], (PREDICTIONS, WORDS)) | {".txt": (PREDICTIONS,)}
+KINDS_BY_SUFFIX |= dict.fromkeys(f"{SUFFIXES['html']} {SUFFIXES['md']}".split(), (REPORT,))
 
 
 def form_of(path: PathLike, *forms: str) -> str:
@@ -76,9 +78,9 @@ def _is_ours(path: PathLike, kind: str) -> bool:
     return re.match(OURS[kind], head, re.S) is not None
 
 
-def is_an_output(head: bytes) -> bool:
-    """Whether a text file starts as one of ours does."""
-    return any(re.match(OURS[kind], head, re.S) for kind in (PREDICTIONS, WORDS, REPORT))
+def is_an_output(head: bytes, suffix: str) -> bool:
+    """Whether a text file is named and starts as one of ours does."""
+    return any(re.match(OURS[kind], head, re.S) for kind in KINDS_BY_SUFFIX.get(suffix, ()))
 
 
 def kind_of_workbook(book: zipfile.ZipFile) -> str | None:

@@ -146,7 +146,7 @@ class FileReader:
 
     def _text(self, source: Source, head: bytes, stream: IO[bytes]) -> Pieces:
         name, suffix = source.name, _suffix(source.name)
-        if source.place and suffix in TABLE_SUFFIXES and is_an_output(head):
+        if source.place and is_an_output(head, suffix):
             raise EarlierOutput
         start = to_text(head)
         top = start[:400].partition("\n")[0] if suffix in TABLE_SUFFIXES else start[:400]
