@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import random
 import shutil
 import subprocess
@@ -255,3 +256,15 @@ def test_slips_in_python_name_their_fix(review_model, tmp_path):
         textclf.summarize(review_model, ["good"], where="label=a")
     with pytest.raises(textclf.TextclfError, match="tune must be true or false"):
         textclf.train(["a", "b"], ["x", "y"], tune="no")
+
+
+def test_verdicts_keep_their_own_texts(review_model):
+    texts = ["Wonderful", ""]
+    verdicts = pickle.loads(pickle.dumps(next(review_model.verdicts(texts))))
+    kept = next(review_model.verdicts(texts))
+    texts.clear()
+    for some in verdicts, kept:
+        assert [(p.label, p.document.id) for p in some.predictions()] == [
+            ("positive", "text:1"),
+            (None, "text:2"),
+        ]

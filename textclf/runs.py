@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -28,6 +28,9 @@ class Utf8(NamedTuple):
         edges = self.edges[start : stop + 1]
         return Utf8(self.data[edges[0] : edges[-1]], edges - edges[0])
 
+    def at(self, places: Ints) -> list[str]:
+        return self.between(self.edges[places], self.edges[places + 1])
+
     def between(self, starts: Ints, stops: Ints) -> list[str]:
         view, ranges = self.data.data, map(slice, starts.tolist(), stops.tolist())
         return [str(view[part], "utf-8", "surrogatepass") for part in ranges]
@@ -42,11 +45,8 @@ class Run(Sequence[Document]):
     numbers: range
 
     @classmethod
-    def of(cls, texts: Sequence[str], start: int = 0, stop: int | None = None) -> "Run":
-        def make(numbers: range) -> Iterable[Document]:
-            return [as_document(texts[number], number + 1) for number in numbers]
-
-        return cls(Utf8.of(texts[start:stop]), make, range(len(texts))[start:stop])
+    def of(cls, texts: Sequence[str], first_number: int = 1) -> "Run":
+        return cls(Utf8.of(texts), partial(_numbered, texts, first_number), range(len(texts)))
 
     @classmethod
     def beside(cls, documents: Sequence[Document]) -> "Run":
@@ -71,6 +71,16 @@ class Run(Sequence[Document]):
     @cached_property
     def _documents(self) -> list[Document]:
         return list(self.make(self.numbers))
+
+
+def _numbered(texts: Sequence[str], first_number: int, places: range) -> list[Document]:
+    return [as_document(texts[place], first_number + place) for place in places]
+
+
+def are_blank(documents: Sequence[Document], places: Ints) -> list[bool]:
+    if not isinstance(documents, Run):
+        return [documents[place].is_blank for place in places.tolist()]
+    return [Document("", text).is_blank for text in documents.texts.at(places)]
 
 
 def texts_of(documents: Sequence[Document]) -> Utf8:

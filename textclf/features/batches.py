@@ -38,7 +38,7 @@ def _slices(texts: list[str]) -> Iterator[Run]:
     while start < len(texts):
         full = int(np.searchsorted(ends, ends[start] + BATCH_CHARACTERS, "right"))
         stop = min(full, start + BATCH_DOCUMENTS)
-        yield Run.of(texts, start, stop)
+        yield Run.of(texts[start:stop], start + 1)
         start = stop
 
 

@@ -33,13 +33,11 @@ def essences(texts: Utf8) -> list[bytes]:
     """What copies have in common. Changing this changes the model format, which stores digests."""
     found, bits = _folded(Utf8(texts.data.copy(), texts.edges.copy()))
     wide = np.flatnonzero(bits > 127)
-    tidied = map(_without_wide_filler, texts.between(texts.edges[wide], texts.edges[wide + 1]))
+    tidied = map(_without_wide_filler, texts.at(wide))
     for row, essence in zip(wide.tolist(), _folded(Utf8.of(tidied))[0], strict=True):
         found[row] = essence
     bare = np.flatnonzero([not essence for essence in found])  # Nothing but punctuation.
-    for row, text in zip(
-        bare.tolist(), texts.between(texts.edges[bare], texts.edges[bare + 1]), strict=True
-    ):
+    for row, text in zip(bare.tolist(), texts.at(bare), strict=True):
         found[row] = _normalized(text).strip().encode("utf-8", "replace")
     return found
 

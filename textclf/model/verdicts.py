@@ -12,6 +12,7 @@ from textclf.core.rows import Bools, Floats
 from textclf.core.targets import Targets
 from textclf.document import Document
 from textclf.model.decision import Decision
+from textclf.runs import are_blank
 
 UNSURE = "unsure"
 
@@ -83,9 +84,9 @@ class Verdicts:
             answers = [self.labels[choice] for choice in self.choices.tolist()]
         for row in np.flatnonzero(self.unsure).tolist():
             answers[row] = UNSURE
-        for row in np.flatnonzero(~self.known).tolist():
-            if self.documents[row].is_blank:
-                answers[row] = None
+        unknown = np.flatnonzero(~self.known)
+        for row in compress(unknown.tolist(), are_blank(self.documents, unknown)):
+            answers[row] = None
         return answers
 
     def predictions(self) -> Iterator[Prediction]:
