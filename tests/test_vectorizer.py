@@ -107,3 +107,9 @@ def test_evidence_follows_its_formula():
     expected = (X > 0) * scales
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(EvidenceWeighting().fit_transform(X, y), expected, rtol=1e-4)
+
+
+def test_the_end_of_a_text_is_no_word():
+    mails = [textclf.Document("", "good food", None, [("<end>", "x")])] * 2
+    vectorizer = textclf.NgramVectorizer(stop_words=["<end>"], headers=True).fit(mails)
+    assert sorted(vectorizer.get_feature_names_out()) == ["<end>:x", "food", "good"]

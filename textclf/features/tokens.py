@@ -10,7 +10,7 @@ from textclf.core.rows import Ints
 from textclf.disguises import undisguised
 from textclf.features.characters import PLAIN, is_punctuation
 from textclf.features.scanning import scan
-from textclf.features.wordbook import WordBook
+from textclf.features.wordbook import END_WORD, WordBook
 from textclf.runs import Utf8
 
 LONGEST_WORD = 48
@@ -52,7 +52,7 @@ def tokenize(
 
     found.symbols[places] = book.look_up(found.missed_digests, words_at)
     tokens = Tokens(Sequences(found.symbols, found.bounds), found.spans)
-    return _without(tokens, book, frozenset(skip)) if skip else tokens
+    return _without(tokens, book, frozenset(skip) - {END_WORD}) if skip else tokens
 
 
 def words_in(text: str, lowercase: bool = True, addresses: bool = False) -> list[str]:

@@ -129,6 +129,7 @@ class Vocabulary:
     def _read(self, words: list[str], so_far: Facts) -> Reading:
         """With shapes, an unknown word is read as the first of its stand-ins that is known."""
         symbols, known = self.symbols_of(words), self._symbols
+        symbols[: not so_far] = NONE  # END comes first, and a header may be named as it is.
         unknown = np.flatnonzero((symbols == NONE) & self.settings.shapes)
         for number in unknown[odd_ones(map(words.__getitem__, unknown.tolist()))].tolist():
             for other in stand_ins(words[number]):

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from itertools import count
 
 import numpy as np
 
 from textclf.core.kernel import Kernel
 from textclf.core.rows import Ints, Numbers
-from textclf.features.scanning import DIGEST_BITS, END
+from textclf.features.scanning import DIGEST_BITS
 
 END_WORD = "<end>"  # No token is spelled so.
 FIRST_BITS = 12
@@ -21,7 +22,7 @@ class WordBook:
 
     def __init__(self, lowercase: bool = True) -> None:
         self.lowercase = lowercase
-        self.words, self._numbers = [END_WORD], {END_WORD: END}
+        self.words, self._numbers = [END_WORD], dict[str, int]()  # No string is numbered END.
         self._spellings = _Spellings(FIRST_BITS)
         self._facts: dict[Hashable, _Growing] = {}
         self._lock = threading.RLock()
@@ -39,7 +40,7 @@ class WordBook:
         with self._lock:
             numbers = self._numbers
             new = [word for word in dict.fromkeys(words) if word not in numbers]
-            numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
+            numbers.update(zip(new, count(len(self.words)), strict=False))
             self.words += new
             return np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
 
@@ -64,9 +65,9 @@ class WordBook:
     def about(self, key: Hashable, describe: Callable[[list[str], Facts], Facts]) -> Facts:
         """Arrays over all the words so far. `describe` takes some more, and continues them."""
         with self._lock:
-            facts, count = self._facts.setdefault(key, _Growing()), len(self.words)
-            if facts.words != count:
-                facts.extend(describe(self.words[facts.words :], facts.arrays), count)
+            facts, words = self._facts.setdefault(key, _Growing()), len(self.words)
+            if facts.words != words:
+                facts.extend(describe(self.words[facts.words :], facts.arrays), words)
             return facts.arrays
 
 
