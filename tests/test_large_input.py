@@ -21,7 +21,7 @@ from textclf.features.tokens import tokenize
 from textclf.features.trie import Trie, keys_of
 from textclf.readers import decoding
 from textclf.readers.tables import columns, delimited, textfiles, valid
-from textclf.readers.tables.blocks import Block
+from textclf.readers.tables.blocks import RowBlock
 from textclf.runs import Run, Utf8
 from textclf.spread import file_verdicts
 from textclf.training import corpus, trainer
@@ -41,7 +41,9 @@ def parsed(data, dialect, large):
         lines = decoding.Lines(io.BytesIO(data))
         try:
             for row in delimited.records(lines, dialect, lambda *what: said.append(what)):
-                rows += [[*one] for one in (row.rows() if isinstance(row, Block) else [row]) if one]
+                rows += [
+                    [*one] for one in (row.rows() if isinstance(row, RowBlock) else [row]) if one
+                ]
         except textclf.TextclfError as error:
             said.append(str(error))
     return rows, said

@@ -64,7 +64,7 @@ def words(
     if bool(find) + headers + bool(inputs.paths) > 1:
         raise click.UsageError("Use only one of INPUT, --find and --headers.")
     if output:
-        inputs = inputs.check_output(output, WORDS, form := form_of(output, *FORMS), model_name)
+        inputs = inputs.check_output(output, WORDS, form_of(output, *FORMS), model_name)
     model = load_model(model_name)
     index = None if label is None else model.index(label)
     labels = range(len(model.labels)) if index is None else [index]
@@ -80,7 +80,7 @@ def words(
     if not rows:
         return None if find else note("The model has no such terms.")
     if output:
-        return _write(rows, output, form, model, inputs.names)
+        return _write(rows, output, form_of(output, *FORMS), model, inputs.names)
     if form == "jsonl":
         return show(json_text(row._asdict()) for row in rows)
     if sort == "influence" and not find:

@@ -90,7 +90,7 @@ def _score(x: Floats, where: Ints, w: Floats, scores: Floats) -> None:
     for k in range(len(x)):  # In a loop this bare, the waits for far memory overlap.
         fetched += 1.0 * w[where[k], 0] + w[where[k], len(scores) - 1]
     for c in range(len(scores)):
-        scores[c] = 0.0 * abs(fetched)
+        scores[c] = 0.0 * abs(fetched)  # Else the compiler would drop that loop.
     for k in range(len(x)):
         value, j = 1.0 * x[k], where[k]
         for c in range(len(scores)):

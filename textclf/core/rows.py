@@ -162,7 +162,7 @@ def _multiply(
         fetched = 0.0
         for k in range(len(x)):  # In a loop this bare, the waits for far memory overlap.
             fetched += 1.0 * w[where[k], 0] + w[where[k], outputs - 1]
-        out[n, 0] = 0.0 * abs(fetched)
+        out[n, 0] = 0.0 * abs(fetched)  # Else the compiler would drop that loop.
         for k in range(len(x)):
             value, j = 1.0 * x[k], where[k]
             for c in range(outputs):

@@ -107,7 +107,7 @@ def _clamped(table: Table, symbol: int) -> int:
 
 
 def _find(table: Table, key: int) -> int:
-    """The node, or 0. Bit 61 of a difference serves as its sign, so lost bits do not matter."""
+    """The node; or 0, which as a root is no child. Bit 61 of a difference serves as its sign."""
     entries, slot, least = table.entries, _slot(table, key), key << table.node_bits & _ENTRY
     # Two steps with no branch, which would often be wrong.
     slot += (entries[slot] - least >> 61 & 1) + (entries[slot + 1] - least >> 61 & 1)
@@ -116,7 +116,8 @@ def _find(table: Table, key: int) -> int:
         slot = slot + 1 & _POSITIVE
         rest = entries[slot] - least
     rest &= _ENTRY
-    return rest & rest - (1 << table.node_bits) >> 63
+    is_match = (rest - (1 << table.node_bits)) >> 63  # All ones, or none.
+    return rest & is_match
 
 
 def _fetch(table: Table, keys: Ints, waste: Ints) -> None:

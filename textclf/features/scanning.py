@@ -170,7 +170,8 @@ def _scan(
             digests[k] = _digest(rest, turns[run] & _LOW, turns[run + 1] & _LOW, keep, multiplier)
         for k in range(tokens):
             slot = (digests[k] >> shift << 1) & _LOW
-            own[k] = table[slot + 1] | -(table[slot] ^ digests[k]) >> 63
+            is_other = -(table[slot] ^ digests[k]) >> 63  # All ones, or none.
+            own[k] = table[slot + 1] | is_other
         for k in range(tokens):
             if own[k] < 0:
                 missed[0][misses], missed[1][misses, 0] = digests[k], first + k

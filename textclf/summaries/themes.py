@@ -12,8 +12,8 @@ from textclf.summaries.groups import Grouping
 from textclf.summaries.judged import Judged
 from textclf.summaries.quotes import quotes
 from textclf.summaries.results import Theme
-from textclf.summaries.spread import TELLING_LIFT, Sides, Spread
 from textclf.summaries.topics import Topics
+from textclf.summaries.unevenness import TELLING_LIFT, Sides, Spread
 
 CANDIDATES_EACH = 5  # For each theme asked for.
 GROUP_CANDIDATES = 150

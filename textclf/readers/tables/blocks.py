@@ -16,14 +16,14 @@ _MAY_BE_SPACE[[0xC2, 0xC2, 0xE1, 0xE2, 0xE2, 0xE3], [0x85, 0xA0, 0x9A, 0x80, 0x8
 
 
 @dataclass(frozen=True)
-class Block:
+class RowBlock:
     columns: Sequence[Any]  # Arrays of strings, with no nulls.
 
     def __len__(self) -> int:
         return len(self.columns[0])
 
-    def part(self, start: int, stop: int) -> "Block":
-        return Block([column[start:stop] for column in self.columns])
+    def part(self, start: int, stop: int) -> "RowBlock":
+        return RowBlock([column[start:stop] for column in self.columns])
 
     def rows(self) -> Iterator[Sequence[str]]:
         return zip(*(column.to_pylist() for column in self.columns), strict=True)

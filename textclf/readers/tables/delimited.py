@@ -11,7 +11,7 @@ from textclf import limits
 from textclf.errors import TextclfError
 from textclf.readers.decoding import Lines
 from textclf.readers.tables import valid
-from textclf.readers.tables.blocks import Block
+from textclf.readers.tables.blocks import RowBlock
 
 SEPARATORS = "\t;,|"  # On a tie the first wins: prose has more commas than tabs.
 SAMPLE_RECORDS = 200
@@ -60,7 +60,7 @@ def sample_rows(lines: list[str], dialect: Dialect, remark: Remark = _unheard) -
 
 def records(
     lines: Lines, dialect: Dialect, remark: Remark = _unheard
-) -> Iterator[Sequence[str] | Block]:
+) -> Iterator[Sequence[str] | RowBlock]:
     """Rows of cells. A record that is not valid is read a line at a time, and reported."""
     return chain.from_iterable(_Parser(lines, dialect, remark).runs())
 
@@ -74,7 +74,7 @@ class _Parser:
     reread: int = 0
     taken: list[str] = field(default_factory=list)  # The lines of the record being read.
 
-    def runs(self) -> Iterator[Iterable[Sequence[str] | Block]]:
+    def runs(self) -> Iterator[Iterable[Sequence[str] | RowBlock]]:
         while self.lines.waiting or (block := self._next_block()):
             if self.lines.waiting:
                 yield self.waiting_records()

@@ -12,7 +12,7 @@ from textclf.document import Document, ReadOptions, Row, is_missing, notes
 from textclf.errors import LimitError, TextclfError
 from textclf.readers.label_cells import LabelCells
 from textclf.readers.tables import columns, header
-from textclf.readers.tables.blocks import Block
+from textclf.readers.tables.blocks import RowBlock
 from textclf.runs import Pieces, Run, one_by_one
 
 SAMPLE_CELLS = 200_000
@@ -23,7 +23,7 @@ Cells = Sequence[object]
 
 
 class Table(NamedTuple):
-    rows: Iterator[Cells | Block]
+    rows: Iterator[Cells | RowBlock]
     names: Sequence[str] | None = None  # None if the header, if any, is among the rows.
     separator: str | None = None  # For text files, where a row can have the wrong width.
 
@@ -90,10 +90,10 @@ def table_documents(name: str, table: Table, options: ReadOptions) -> Pieces:
     return shape.documents(shape.data_rows(chain(sample, begun, table.rows)))
 
 
-def _singly(rows: Iterator[Cells | Block], begun: deque[Cells]) -> Iterator[Cells]:
+def _singly(rows: Iterator[Cells | RowBlock], begun: deque[Cells]) -> Iterator[Cells]:
     """`begun` is left with the rest of any block."""
     for row in rows:
-        begun += row.rows() if isinstance(row, Block) else [row]
+        begun += row.rows() if isinstance(row, RowBlock) else [row]
         while begun:
             yield begun.popleft()
 
@@ -140,13 +140,13 @@ class _Shape:
     def _ends_with_text(self) -> bool:
         return self.separator is not None and self.choice.text[-1] == len(self.names) - 1
 
-    def data_rows(self, rows: Iterator[Cells | Block]) -> Iterator[Cells | Block]:
+    def data_rows(self, rows: Iterator[Cells | RowBlock]) -> Iterator[Cells | RowBlock]:
         """Without repeated headers or a footer, and with a text's loose lines joined to it."""
         rows = self._in_plain_blocks(rows)
         previous, last_name, has_columns = next(rows), self.names[-1], len(self.names) > 1
         loose: list[str] = []
         for row in rows:
-            if not isinstance(row, Block):
+            if not isinstance(row, RowBlock):
                 if not (row and type(row[0]) is str and row[0].strip()) and not _has_content(row):
                     continue
                 if len(row) == 1 and has_columns and self.separator and self._is_loose_line(row):
@@ -165,27 +165,27 @@ class _Shape:
         else:
             yield previous
 
-    def _in_plain_blocks(self, rows: Iterator[Cells | Block]) -> Iterator[Cells | Block]:
+    def _in_plain_blocks(self, rows: Iterator[Cells | RowBlock]) -> Iterator[Cells | RowBlock]:
         """Blocks that no rule could touch stay whole. Before anything but another such block, the
         last row goes on alone, since a loose line may continue it, or it may be a total.
         """
         held = None
         for row in chain(rows, [()]):
-            is_plain = isinstance(row, Block) and self._is_plain(row)
+            is_plain = isinstance(row, RowBlock) and self._is_plain(row)
             if held:
                 kept = len(held) - (not is_plain)
                 if kept:
                     yield held.part(0, kept)
                 yield from held.part(kept, len(held)).rows()
                 held = None
-            if not isinstance(row, Block):
+            if not isinstance(row, RowBlock):
                 yield row
             elif is_plain:
                 held = row
             else:
                 yield from row.rows()
 
-    def _is_plain(self, block: Block) -> bool:
+    def _is_plain(self, block: RowBlock) -> bool:
         """Whether each row is a document whose text is one cell, with no label to be checked."""
         (first, *others), width = self.choice.text, len(self.names)
         if (
@@ -224,13 +224,13 @@ class _Shape:
         notes.info("%s: joined the line '%s' to the text above it.", self.name, lines[0][:40])
         return [*row[:-1], "\n".join([cell_text(row[-1]), *lines])]
 
-    def documents(self, rows: Iterator[Cells | Block], number: int = 1) -> Pieces:
+    def documents(self, rows: Iterator[Cells | RowBlock], number: int = 1) -> Pieces:
         """The loop is written out flat, since for short texts it is most of the work."""
         names, (first, *others), label_at, id_at = self.names, *astuple(self.choice)
         usual_width, prefix = len(names) * (len(names) <= self.narrowest), f"{self.name}:"
         is_text = self.separator is not None
         for cells in rows:
-            if isinstance(cells, Block):
+            if isinstance(cells, RowBlock):
                 yield self._run(cells, number)
                 number += len(cells)
                 continue
@@ -250,7 +250,7 @@ class _Shape:
             yield Document(own_id or f"{prefix}{number}", text, label, None, row)
             number += 1
 
-    def _run(self, block: Block, first: int) -> Run:
+    def _run(self, block: RowBlock, first: int) -> Run:
         def make(numbers: range) -> Iterator[Document]:
             rows = block.part(numbers.start, numbers.stop).rows()
             return one_by_one(self.documents(rows, first + numbers.start))

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textclf.readers.tables.blocks import Block
+from textclf.readers.tables.blocks import RowBlock
 
 MOST_COLUMNS = 200  # Arrow has a cost for each column of each block.
 QUOTE, LF, CR = b'"\n\r'
 
 
 class Parsed(NamedTuple):
-    rows: Block
+    rows: RowBlock
     size: int  # How many of the block's bytes they take, and how many of its lines.
     lines: int
     long_records: Iterator[tuple[int, list[str]]]  # Those of several lines, by their first line.
@@ -46,7 +46,7 @@ def parse(block: bytes, separator: str, width: int) -> Parsed | None:
         (first, block[starts[first] : starts[stop]].decode().split("\n"))
         for first, stop in (spans if len(ends) <= ends[-1] else ())
     )
-    return Parsed(Block(columns), size, int(ends[-1]), long_records)
+    return Parsed(RowBlock(columns), size, int(ends[-1]), long_records)
 
 
 def _columns(records: memoryview, separator: str, width: int) -> list[Any] | None:
