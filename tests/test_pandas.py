@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,3 +94,11 @@ def test_flags_match_booleans_and_a_matrix_is_not_taken_for_lists(frame):
     assert "value" in model.explain("zzzz").to_frame().columns
     with pytest.raises(textclf.TextclfError, match="rows of 0 and 1"):
         textclf.train(frame.review, np.c_[happy, ~happy].astype(int).tolist())
+
+
+def test_results_with_dates_for_labels_are_json(reviews):
+    texts = [d.text for d in reviews]
+    days = [pd.Timestamp(2026, 1, 1 + (d.label == "positive")) for d in reviews]
+    model = textclf.train(texts[:150], days[:150], start_from="none")
+    for result in textclf.evaluate(model, texts, days), textclf.summarize(model, texts):
+        assert "2026-01-02" in json.dumps(result.as_dict())

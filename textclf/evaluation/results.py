@@ -5,7 +5,7 @@ from typing import Any
 
 from textclf.document import Label
 from textclf.inspection.explanation import Explanation
-from textclf.inspection.frames import Tabular
+from textclf.inspection.frames import Tabular, as_json_values
 from textclf.inspection.ranking import TopWords
 
 
@@ -102,7 +102,7 @@ class Evaluation(Tabular):
             row = {name: value for name, value in vars(mistake).items() if name != "explanation"}
             text = {"text": mistake.explanation.text} if mistake.explanation else {}
             plain["mistakes"].append(row | text)
-        return plain
+        return dict(as_json_values(plain))
 
 
 @dataclass(frozen=True)

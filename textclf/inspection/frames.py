@@ -13,6 +13,15 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+def as_json_values(value: Any) -> Any:
+    """Labels may be of any type, such as dates. Those become text, as in a saved model."""
+    if isinstance(value, dict):
+        return {as_json_values(key): as_json_values(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(as_json_values, value)]
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
 class Tabular:
     """A result that has a frame, and shows as one in a notebook."""
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from textclf.inspection.frames import Tabular
+from textclf.inspection.frames import Tabular, as_json_values
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Summary(Shares, Tabular):
     agreement: Agreement | None = field(repr=False)
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return dict(as_json_values(asdict(self)))
 
     def _records(self) -> list[dict[str, Any]]:
         return [
