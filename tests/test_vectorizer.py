@@ -110,6 +110,6 @@ def test_evidence_follows_its_formula():
 
 
 def test_the_end_of_a_text_is_no_word():
-    mails = [textclf.Document("", "good food", None, [("<end>", "x")])] * 2
-    vectorizer = textclf.NgramVectorizer(stop_words=["<end>"], headers=True).fit(mails)
+    mails = [Document("", "good food", None, [("<end>", "x")])] * 2
+    vectorizer = NgramVectorizer(stop_words=["<end>"], headers=True).fit(mails)
     assert sorted(vectorizer.get_feature_names_out()) == ["<end>:x", "food", "good"]

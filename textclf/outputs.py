@@ -16,7 +16,8 @@ MODEL, PREDICTIONS, REPORT, WORDS = "a model", "predictions", "a report", "a lis
 OURS = {
     MODEL: rb"PK\x03\x04.{26}model\.json",
     PREDICTIONS: rb"[^\n]*,prediction(?:_\d+)?,probability(?:_\d+)?,known(?:_\d+)?\r\n"
-    rb'|\{"id": "[^\n]*", "prediction": [^\n]*"known": \w+\}\n| *id +prediction +probability +text\n'
+    rb'|\{"id": "[^\n]*", "prediction": [^\n]*"known": \w+\}\n'
+    rb"| *id +prediction +probability +text\n"
     rb"|(?:\n*__label__\S+\n)+(?:\n*\S*)\Z",
     WORDS: rb'(?:\xef\xbb\xbf)?label,term,weight,|\{"label": [^\n]*?, "term": "[^\n]*", "weight": ',
     REPORT: rb'.{0,400}(?:<meta name="generator" content="textclf|<!-- textclf -->)',
