@@ -69,9 +69,9 @@ def scan(texts: Utf8, table: Ints, spans: bool = False, addresses: int = 0) -> S
     misses = _scan.sized(3 * len(data))(
         data, edges, (KINDS, _GROUPS, _KEEP), _MULTIPLIER, table, shift, scratch, out, missed
     )
-    return Scan(
-        symbols[: bounds[-1]], bounds, out[2][: bounds[-1]], missed[0][:misses], missed[1][:misses]
-    )
+    for array in symbols, out[2]:  # They are kept for long, and a slice would keep all their room.
+        array.resize((min(len(array), bounds[-1]), *array.shape[1:]), refcheck=False)
+    return Scan(symbols, bounds, out[2], missed[0][:misses], missed[1][:misses])
 
 
 def _point_at(data: Ints, at: int) -> int:
