@@ -33,8 +33,8 @@ class Outcome(NamedTuple):
 class Task:
     """A training and a test table. `prepare` makes the forms that the peers need."""
 
-    def __init__(self, train: Path, test: Path, runs: int = 1) -> None:
-        self.paths, self.runs = (train, test), runs
+    def __init__(self, train: Path, test: Path) -> None:
+        self.paths = train, test
         self.truths = self._read(test)["label"].tolist()
 
     @staticmethod
@@ -65,7 +65,7 @@ class Task:
         return 100 * float(np.mean([a == b for a, b in zip(predictions, self.truths, strict=True)]))
 
     def _outcome(self, train: list[object], predict: list[object], decode=str) -> Outcome:
-        costs = [timed(*command, runs=self.runs) for command in (train, predict)]
+        costs = [timed(*command) for command in (train, predict)]
         lines = OUTPUT.read_text().splitlines()
         return Outcome(*costs, self._accuracy([decode(n.removeprefix("__label__")) for n in lines]))
 

@@ -9,31 +9,43 @@ import data
 import pandas as pd
 from data import WORK
 from measure import ENVIRONMENT, TEXTCLF, print_header, print_row, print_targets, timed
-from peers import Task, listing, train_bogofilter
+from peers import Outcome, Task, listing, train_bogofilter
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.neural_network import MLPClassifier
 
 import textclf
 
 
+def _in_turns(task, has_slow_peers):
+    """Three rounds, so that a slow spell of the machine falls on each program alike."""
+    programs = {
+        "textclf": task.textclf,
+        "Vowpal Wabbit": task.vowpal_wabbit,
+        "fastText": task.fasttext,
+        "scikit-learn": task.sklearn_script,
+    }
+    outcomes = {name: [] for name in programs}
+    for is_last in False, False, True:
+        for name in list(programs)[: 2 if has_slow_peers and not is_last else None]:
+            outcomes[name].append(programs[name]())
+    return {
+        name: Outcome(*(sorted(column)[len(some) // 2] for column in zip(*some, strict=True)))
+        for name, some in outcomes.items()
+    }
+
+
 def tables():
     print_header("Data", "Program", "Train", "Predict", "Accuracy, %")
     found = {}
-    for size, runs in ("sample", 3), ("imdb", 3), ("imdb-x10", 3):
-        task = Task(data.table(size, "train"), data.table(size, "test"), runs)
+    for size in "sample", "imdb", "imdb-x10":
+        task = Task(data.table(size, "train"), data.table(size, "test"))
         preparing = task.prepare()
-        programs = {
-            "textclf": task.textclf,
-            "scikit-learn": task.sklearn_script,
-            "fastText": task.fasttext,
-            "Vowpal Wabbit": task.vowpal_wabbit,
-        }
-        for name, run in programs.items():
-            is_slow = size == "imdb-x10" and name in ("scikit-learn", "fastText")
-            task.runs = 1 if is_slow else runs
-            found[size, name] = outcome = run()
+        for name, outcome in _in_turns(task, size == "imdb-x10").items():
+            found[size, name] = outcome
             print_row(size, name, outcome.train, outcome.predict, f"{outcome.accuracy:.2f}")
-        print_row(size, "preparing those two's input", f"{preparing:.2f} s for both", "", "")
+        print_row(
+            size, "preparing input for Vowpal Wabbit and fastText", f"{preparing:.2f} s", "", ""
+        )
 
     def times(size, peer, step):
         theirs, ours = (getattr(found[size, name], step).seconds for name in (peer, "textclf"))
