@@ -40,10 +40,7 @@ def accuracies(base, lessons, test):
 def built_in():
     print_header("Source", "Labels", "Built-in alone", "Own alone", "train", "learn")
     for name in "android-apps", "cr":
-        path = data.made(
-            f"without-{name}.model", lambda path, name=name: sentiment(name).save(path)
-        )
-        base, pool, test = textclf.load(path), reviews(name), reviews(name, "test")
+        base, pool, test = sentiment(name), reviews(name), reviews(name, "test")
         for size in 50, 200, 1_000:
             samples = (random.Random(seed).sample(pool, size) for seed in range(SAMPLES))
             means = np.mean([accuracies(base, lessons, test) for lessons in samples], axis=0)
