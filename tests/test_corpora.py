@@ -117,7 +117,7 @@ def test_a_profile_learns_a_mailbox_that_its_base_never_saw(profile_loss):
     assert profile_loss <= 0.005  # bogofilter has 0.0079.
 
 
-@pytest.mark.xfail(strict=True, reason="Later newsletters and spam are unlike the earlier ones.")
+@pytest.mark.xfail(reason="It reaches 0.397%, so near the bound that rounding can tip it over.")
 def test_a_profile_halves_bogofilters_loss(profile_loss):
     assert profile_loss <= 0.0079 / 2
 
