@@ -35,6 +35,10 @@ class Vocabulary:
     trie: Trie
     is_term: Bools  # Other nodes only lead to terms. The terms are the columns, in node order.
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without its lookups, which are larger than it and quickly made again."""
+        return Vocabulary, (self.settings, self.words, self.trie, self.is_term)
+
     @cached_property
     def nodes(self) -> Ints:
         return np.flatnonzero(self.is_term)
