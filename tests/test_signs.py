@@ -85,3 +85,11 @@ def test_a_sender_may_be_named_after_an_address_in_any_country():
         f'From: "service@bank.example.de" <x@{d}>\n' for d in ("evil.test", "example.de")
     )
     assert (signs_of(mail(head=forged)), signs_of(mail(head=own))) == ([signs.OTHER_DOMAIN], [])
+
+
+def test_a_link_names_a_site_unless_its_text_is_a_mail_address():
+    site, address = (
+        mail(f'<a href="https://evil.test/">{text}</a>')
+        for text in ("www.example.com @ once", "help@example.com")
+    )
+    assert (signs_of(site), signs_of(address)) == ([signs.OTHER_SITE], [])

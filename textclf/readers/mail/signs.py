@@ -74,8 +74,8 @@ def _unshown_words(page: Page) -> int:
 
 
 def _names_another_site(words: str, target: re.Match[str] | None) -> bool:
-    named = "@" not in words and NAMED_SITE.match(words)
-    if not named or not target or target[1].lower().endswith(LINK_CHECKERS):
+    named = NAMED_SITE.match(words)
+    if not named or "@" in named[0] or not target or target[1].lower().endswith(LINK_CHECKERS):
         return False
     return site(named[1] or named[2]) != site(target[1])
 
