@@ -124,9 +124,11 @@ class Lexicon:
         """The phrase itself, then the strongest terms that have it in them."""
         words = words_in(phrase, addresses=True)
         wanted, found = " ".join(words), []
+        as_header = [*filter(None, phrase.lower().split(":"))]  # A header's name is not split.
         for shelf in self.shelves:
-            as_header = [*filter(None, phrase.lower().split(":"))]  # A header's name is not split.
-            columns = np.union1d(*(_holding(shelf.vocabulary, one) for one in (words, as_header)))
+            columns = _holding(shelf.vocabulary, words)
+            if as_header != words:
+                columns = np.union1d(columns, _holding(shelf.vocabulary, as_header))
             columns = columns[shelf.listed[columns]]
             for column, name in zip(columns, shelf.vocabulary.names(columns), strict=True):
                 found.append(
@@ -147,9 +149,11 @@ class Lexicon:
 def _holding(vocabulary: Vocabulary, words: list[str]) -> Ints:
     """The columns of the phrases and header terms in which `words` stand together."""
     symbols = vocabulary.symbols_of(words)
+    if not words or NONE in symbols:
+        return np.zeros(0, np.int64)
     columns = np.flatnonzero(np.isin(vocabulary.kinds_and_lengths[0], (PHRASE, HEADER)))
     paths = vocabulary.trie.paths(vocabulary.nodes[columns])
-    if not words or NONE in symbols or len(words) > paths.shape[1]:
+    if len(words) > paths.shape[1]:
         return columns[:0]
     windows = np.lib.stride_tricks.sliding_window_view(paths, len(words), axis=1)
     holding: Ints = columns[(windows == symbols).all(axis=2).any(axis=1)]

@@ -26,9 +26,10 @@ def periods(column: str, cells: list[str]) -> tuple[str, dict[str, str]]:
         for cell in cells
     ]
     read = partial(pandas.to_datetime, format="mixed", errors="coerce", utc=True)
-    by_habit = read(local, dayfirst=_is_day_first(column, cells))
-    # After a year comes the month, whatever the other dates do.
-    dates = by_habit.where([not re.match(YEAR_FIRST, cell) for cell in local], read(local))
+    dates = read(local)
+    if _is_day_first(column, cells):  # But after a year comes the month, whatever other dates do.
+        is_year_first = [bool(re.match(YEAR_FIRST, cell)) for cell in local]
+        dates = dates.where(is_year_first, read(local, dayfirst=True))
     dates = dates.tz_localize(None)
     if dates.isna().all():
         raise TextclfError(f"Cannot read the dates in '{column}'. Save them as year-month-day.")
