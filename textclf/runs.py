@@ -51,7 +51,7 @@ class Run(Sequence[Document]):
     @classmethod
     def beside(cls, documents: Sequence[Document]) -> "Run":
         """For Documents whose bytes are wanted more than once."""
-        texts = Utf8.of([document.text for document in documents])
+        texts = texts_of(documents)
         return cls(texts, lambda some: documents[some.start : some.stop], range(len(documents)))
 
     def parts(self, most: int) -> Iterator["Run"]:
@@ -84,7 +84,7 @@ def are_blank(documents: Sequence[Document], places: Ints) -> list[bool]:
 
 
 def texts_of(documents: Sequence[Document]) -> Utf8:
-    return (documents if isinstance(documents, Run) else Run.beside(documents)).texts
+    return documents.texts if isinstance(documents, Run) else Utf8.of(d.text for d in documents)
 
 
 Pieces = Iterator[Document | Run]

@@ -90,14 +90,14 @@ class LabelCells:
 def _are_decimals(texts: Collection[str]) -> bool:
     """`4,5` is a rating in half of Europe. Beside `4,3`, it could also be two labels' numbers."""
     numbers = [*filter(None, map(DECIMAL.fullmatch, texts))]
-    if len(numbers) == len(texts) and (
-        others := [n[0] for n in numbers if n[1] not in (None, "0", "5")]
-    ):
+    if len(numbers) < len(texts):
+        return False
+    if others := [n[0] for n in numbers if n[1] not in (None, "0", "5")]:
         raise TextclfError(
             f"A label such as {others[0].strip()} could be one number or two labels. "
             "Say which is meant: --single-label or --multi-label."
         )
-    return len(numbers) == len(texts)
+    return True
 
 
 def _separates(mark: str, texts: Counter[str]) -> bool:

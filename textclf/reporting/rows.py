@@ -118,7 +118,7 @@ def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
 
 def _csv_cell(cell: object) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    text = cell if type(cell) is str else cell_text(cell)
+    text = cell_text(cell)
     text = "'" + text if is_formula(text) else text
     if "," in text or '"' in text or "\n" in text or "\r" in text:
         return '"' + text.replace('"', '""') + '"'

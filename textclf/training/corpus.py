@@ -47,7 +47,7 @@ class Corpus:
         options = options or ReadOptions()
         some, typed = examples(texts, labels, options)
         documents = Shelved()
-        survey = Survey.of(map(_with_labels, documents.filling(some, isinstance(texts, Sized))))
+        survey = Survey.of(map(_only_labelled, documents.filling(some, isinstance(texts, Sized))))
         documents.relabel(_labels_of_one_kind(documents.covers, options.multi_label))
         if len(documents) != len(survey.has_text):  # An empty cell turned out to mean "none".
             survey = Survey.of(batches(documents))
@@ -146,7 +146,7 @@ class Corpus:
         return self.folds(FOLDS, seed)[: -(-enough * FOLDS // len(self))]
 
 
-def _with_labels(batch: Sequence[Document]) -> Sequence[Document]:
+def _only_labelled(batch: Sequence[Document]) -> Sequence[Document]:
     kept = [document for document in batch if document.label is not None]
     return batch if len(kept) == len(batch) else kept
 
